@@ -1,0 +1,1 @@
+"""The web app: collects and validates language, and hosts chats."""

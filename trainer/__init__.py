@@ -1,0 +1,1 @@
+"""Datasets, simulated dialogues and the agents trained on them."""
