@@ -1,0 +1,31 @@
+import os
+from pathlib import Path
+
+import pytest
+
+from trainer.data.importing import import_source
+from trainer.data.readers.sample import generate_sample
+
+REAL_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+# Tests run side by side, and no test may find real credentials or a metadata service.
+os.environ.update(
+    OMP_NUM_THREADS="1",
+    AWS_ACCESS_KEY_ID="dummy",
+    AWS_SECRET_ACCESS_KEY="dummy",
+    AWS_EC2_METADATA_DISABLED="true",
+)
+
+
+@pytest.fixture(scope="session")
+def sample_dataset(tmp_path_factory):
+    """A small synthetic restaurant dataset. Copy its folder before changing anything."""
+    return import_source(generate_sample(300), tmp_path_factory.mktemp("sample") / "dataset")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """Public datasets that may not be redistributed, from a folder beside the checkout."""
+    if not REAL_DATA.is_dir():
+        pytest.skip("the public datasets are not beside this checkout")
+    return REAL_DATA

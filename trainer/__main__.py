@@ -1,0 +1,11 @@
+from trainer.commands import datasets
+from trainer.commands.common import Program
+
+main = Program(
+    "trainer",
+    help="Import catalogs, simulate dialogues, and train conversational recommenders.",
+    commands=[*datasets.COMMANDS],
+)
+
+if __name__ == "__main__":
+    main()

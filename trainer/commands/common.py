@@ -1,0 +1,78 @@
+"""Options, output and error handling that all commands share, the collector's included."""
+
+import io
+import json
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import click
+
+from trainer.errors import InputError
+
+PATH = click.Path(path_type=Path)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+seed_option = click.option(
+    "--seed", type=click.IntRange(min=0), default=0, help="Seed of every random choice."
+)
+templates_option = click.option(
+    "--templates", type=PATH, help="A collected template set; starter templates fill its gaps."
+)
+
+
+class Program(click.Group):
+    """A command line that speaks UTF-8 in any locale and reports bad input in one line."""
+
+    def __init__(self, *args: Any, **settings: Any) -> None:
+        settings["context_settings"] = {"show_default": True, "max_content_width": 100}
+        super().__init__(*args, **settings)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdin, sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="replace")
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has seen enough
+        except (InputError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+def print_json(document: Any) -> None:
+    click.echo(json.dumps(document, ensure_ascii=False))
+
+
+def report(figures: Mapping[str, Any], as_json: bool) -> None:
+    """Print `figures` as one JSON document, or as aligned lines for people."""
+    if as_json:
+        print_json(figures)
+    else:
+        click.echo("\n".join(_lines(figures, indent="")))
+
+
+def _lines(figures: Mapping[str, Any], indent: str) -> list[str]:
+    lines = []
+    width = max(map(len, figures), default=0)
+    for name, figure in figures.items():
+        label = name if indent else name.replace("_", " ")
+        if not isinstance(figure, Mapping):
+            lines.append(f"{indent}{label:<{width}}  {_readable(figure)}")
+        elif figure:
+            lines += [indent + label, *_lines(figure, indent + "  ")]
+    return lines
+
+
+def _readable(figure: Any) -> str:
+    match figure:
+        case bool():
+            return "yes" if figure else "no"
+        case int():
+            return f"{figure:,}"
+        case float():
+            return f"{figure:,.4g}" if abs(figure) < 1000 else f"{figure:,.0f}"
+        case (float() as low, float() as high):
+            return f"{_readable(low)} to {_readable(high)}"
+    return str(figure)

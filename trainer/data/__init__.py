@@ -1,0 +1,1 @@
+"""Catalogs, their facets, and the ratings of their items."""

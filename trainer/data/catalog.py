@@ -1,0 +1,119 @@
+"""Items and the facet values that each has."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from trainer.data.ontology import NO, YES, Facet, Indices, Ontology
+from trainer.data.spec import DomainSpec, FacetSpec, Kind
+
+UNKNOWN = -1  # in place of a value index, where an item has no value for a facet
+
+
+@dataclass(frozen=True)
+class Catalog:
+    ontology: Ontology
+    ids: tuple[str, ...]
+    titles: tuple[str, ...]
+    has: sparse.csr_array  # [items, values]: 1 where the item has the value
+
+    @property
+    def n_items(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def item_index(self) -> dict[str, int]:
+        return {item: index for index, item in enumerate(self.ids)}
+
+    @cached_property
+    def value_counts(self) -> Indices:
+        """[items, facets]: how many values each item has for each facet."""
+        items, values = self.has.nonzero()
+        facets = self.ontology.n_facets
+        cells = items.astype(np.int64) * facets + self.ontology.facet_of_value[values]
+        return np.bincount(cells, minlength=self.n_items * facets).reshape(-1, facets)
+
+    @cached_property
+    def _value_starts(self) -> Indices:
+        counts = self.value_counts
+        return counts.cumsum().reshape(counts.shape) - counts
+
+    def pick_values(self, items: Indices, facets: Indices, draws: NDArray[np.float64]) -> Indices:
+        """One of each item's values for each facet, chosen by a uniform draw, or `UNKNOWN`."""
+        counts = self.value_counts[items, facets]
+        places = self._value_starts[items, facets] + (draws * counts).astype(np.int64)
+        return np.where(counts > 0, self.has.indices.take(places, mode="clip"), UNKNOWN)
+
+    def values_of(self, item: int) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for value in self.has.indices[self.has.indptr[item] : self.has.indptr[item + 1]]:
+            facet = self.ontology.facets[self.ontology.facet_of_value[value]]
+            found.setdefault(facet.name, []).append(self.ontology.values[value])
+        return found
+
+
+def build_catalog(items: pd.DataFrame, raw: pd.DataFrame, spec: DomainSpec) -> Catalog:
+    """Apply `spec` to items (id, title) and their raw values (item, facet, value).
+
+    A facet that is left without values is left out. Raises `ValueError` where they disagree.
+    """
+    raw = raw.assign(row=pd.Index(items["id"]).get_indexer(pd.Index(raw["item"])))
+    by_facet = dict(iter(raw.groupby("facet")))
+    facets: list[Facet] = []
+    blocks: list[sparse.csr_array] = []
+    for name, facet_spec in spec.facets.items():
+        if name not in by_facet:
+            raise ValueError(f"facets.{name}: the items have no such facet")
+        cells = by_facet[name]
+        cells = cells.assign(value=_labels(name, facet_spec, cells["value"]))
+        cells = cells.drop_duplicates(["row", "value"])
+        counts = cells["value"].value_counts()
+        facet = _facet(name, facet_spec, set(counts.index[counts >= facet_spec.min_items]))
+        if facet.values:
+            columns = pd.Index(facet.values).get_indexer(pd.Index(cells["value"]))
+            kept = columns >= 0
+            entries = np.ones(kept.sum(), np.float32), (cells["row"][kept], columns[kept])
+            blocks.append(sparse.csr_array(entries, shape=(len(items), len(facet.values))))
+            facets.append(facet)
+    if not facets:
+        raise ValueError("no facet has a value that enough items share; lower `min_items`")
+    has = sparse.csr_array(sparse.hstack(blocks))
+    has.sort_indices()
+    ontology = Ontology(tuple(facets), spec.item)
+    return Catalog(ontology, tuple(items["id"].tolist()), tuple(items["title"].tolist()), has)
+
+
+def _labels(name: str, spec: FacetSpec, raw: "pd.Series[str]") -> "pd.Series[str]":
+    if spec.kind is Kind.RANGE:
+        numbers = pd.to_numeric(raw, errors="coerce")
+        if numbers.isna().any():
+            raise ValueError(f"facets.{name}: {raw[numbers.isna()].iloc[0]!r} is not a number")
+        bounds = np.array([bin.below for bin in spec.bins[:-1]], dtype=float)
+        labels = np.array([bin.label for bin in spec.bins])
+        return pd.Series(labels[np.searchsorted(bounds, numbers, side="right")], index=raw.index)
+    if spec.kind is Kind.YES_NO and not (others := raw[~raw.isin([YES, NO])]).empty:
+        raise ValueError(f"facets.{name}: {others.iloc[0]!r} is neither {YES} nor {NO}")
+    return raw
+
+
+def _facet(name: str, spec: FacetSpec, kept: set[str]) -> Facet:
+    highs = [bin.below for bin in spec.bins]
+    bounds = {
+        bin.label: (low, bin.below) for bin, low in zip(spec.bins, [None, *highs], strict=False)
+    }
+    values = tuple(label for label in bounds if label in kept) or tuple(sorted(kept))
+    return Facet(
+        name=name,
+        label=spec.label or name.replace("_", " "),
+        kind=spec.kind,
+        values=values,
+        questions=spec.questions,
+        phrasings=spec.phrasings,
+        unit=spec.unit,
+        bounds=tuple(bounds[value] for value in values) if bounds else (),
+        aliases={value: phrases for value, phrases in spec.aliases.items() if value in kept},
+    )
