@@ -1,0 +1,1 @@
+"""What users say: schemas, templates, value mentions and simulated corpora."""

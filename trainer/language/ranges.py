@@ -1,0 +1,42 @@
+"""Words for a run of a range facet's bins."""
+
+from trainer.data.ontology import Facet
+
+CALENDAR_YEAR = "year"  # the unit of a facet whose numbers are dates
+
+# By which ends are bounded. The first wording of each is the one shown to people.
+_AMOUNTS = {
+    (True, True): ("between {low} and {high}{unit}", "{low} to {high}{unit}", "{low}-{high}{unit}"),
+    (True, False): ("at least {low}{unit}", "{low}{unit} or more", "over {low}{unit}",
+                    "above {low}{unit}", "more than {low}{unit}"),
+    (False, True): ("under {high}{unit}", "less than {high}{unit}", "below {high}{unit}"),
+    (False, False): ("any amount",),
+}  # fmt: skip
+_YEARS = {
+    (True, True): ("between {low} and {last}", "{low} to {last}", "{low}-{last}"),
+    (True, False): ("{low} or later", "after {before}", "since {low}", "{low} onwards"),
+    (False, True): ("before {high}", "{last} or earlier", "earlier than {high}"),
+    (False, False): ("any year",),
+}
+
+
+def range_phrases(facet: Facet, first: int, last: int) -> list[str]:
+    """Ways to say the bins from `first` to `last` inclusive, by their numbers."""
+    low, high = facet.bounds[first][0], facet.bounds[last][1]
+    ends = low is not None, high is not None
+    low, high = low or 0, high or 0
+    if facet.unit == CALENDAR_YEAR:
+        years = {"low": low, "high": high, "before": low - 1, "last": high - 1}
+        words = {name: f"{year:.0f}" for name, year in years.items()}
+        return [wording.format(**words) for wording in _YEARS[ends]]
+    unit = f" {facet.unit}" if facet.unit[:1].isalpha() else facet.unit
+    words = {"low": f"{low:,.12g}", "high": f"{high:,.12g}", "unit": unit}
+    return [wording.format(**words) for wording in _AMOUNTS[ends]]
+
+
+def name_values(facet: Facet, values: list[str]) -> str:
+    """One phrase for what a schema states of a facet: a value, or a run of bins."""
+    if len(values) > 1 and facet.bounds:
+        places = [facet.values.index(value) for value in values]
+        return range_phrases(facet, min(places), max(places))[0]
+    return " or ".join(values)

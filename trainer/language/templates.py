@@ -1,0 +1,140 @@
+"""Templates and aliases: the hand-off from the collector to the trainer."""
+
+import re
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from trainer import storage
+from trainer.data.spec import placeholder_name
+from trainer.errors import reading
+from trainer.language.turns import Act
+
+_MARKUP = re.compile(r"\\([\\<])|<(\w+)>")
+_ARTICLE_AT_END = re.compile(r"\b(?:(a)|(A)(?<![\w,] A))n? $")  # but not "vitamin A "
+_VOWEL_SOUND = re.compile(
+    r"(?i:[aeio](?<!eu)(?!u[lr]|n[ec]\b)|u(?!ni|s[aeu]|k|rug|t[ai])|hour|honest)"
+    r"|8|1[18](?!\d)|[FHLMNRSX](?![a-z])"
+)
+
+
+class Template(BaseModel):
+    """A sentence with a `<FACET>` placeholder for each value that it states."""
+
+    model_config = ConfigDict(frozen=True)
+
+    text: str  # a literal `<` or `\` has a `\` before it
+    act: Act
+    facets: tuple[str, ...] = ()
+    source: Literal["collected", "starter"] = "collected"
+    values: dict[str, str] = {}  # facets stated without a placeholder: "sure" -> yes
+    other_acts: dict[str, Act] = {}  # facets with which the sentence does something else
+    answer_only: bool = False  # it makes sense only after the agent asked for its facets
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if strays := {*self.values, *self.other_acts} - set(self.facets):
+            raise ValueError(f"{self.text!r} does not list {min(strays)!r} among its facets")
+        if (self.act is Act.THANKS) == bool(self.facets) and self.act is not Act.DONTKNOW:
+            raise ValueError(f"{self.text!r}: thanks has no facets, and other acts need one")
+        needed = sorted(
+            placeholder_name(facet)
+            for facet, act in self.acts.items()
+            if act is not Act.DONTKNOW and facet not in self.values
+        )
+        if sorted(self._parsed[1]) != needed:
+            wanted = " ".join(f"<{name}>" for name in needed) or "none"
+            raise ValueError(f"{self.text!r} must have exactly these placeholders: {wanted}")
+        return self
+
+    @property
+    def acts(self) -> dict[str, Act]:
+        return {name: self.other_acts.get(name, self.act) for name in self.facets}
+
+    @property
+    def pieces(self) -> list[str]:
+        """The plain text before, between and after the placeholders."""
+        return self._parsed[0]
+
+    @property
+    def slots(self) -> list[str]:
+        """The facets of the placeholders, in reading order."""
+        facets = {placeholder_name(facet): facet for facet in self.facets}
+        return [facets[name] for name in self._parsed[1]]
+
+    @cached_property
+    def _parsed(self) -> tuple[list[str], list[str]]:
+        first, *rest = _MARKUP.split(self.text)
+        pieces, names = [first], []
+        for escaped, name, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+            if escaped:
+                pieces[-1] += escaped + text
+            else:
+                names.append(name)
+                pieces.append(text)
+        return pieces, names
+
+    def fill(self, phrases: Mapping[str, str]) -> str:
+        """The sentence, with each facet's phrase in its placeholder."""
+        filled = (
+            with_article(piece, starts_with_vowel(phrases[facet])) + phrases[facet]
+            for piece, facet in zip(self.pieces, self.slots, strict=False)
+        )
+        return "".join(filled) + self.pieces[-1]
+
+
+class Alias(BaseModel):
+    """Other ways to say a value."""
+
+    model_config = ConfigDict(frozen=True)
+
+    facet: str
+    value: str
+    phrases: tuple[str, ...]
+
+
+class TemplateSet(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: int = storage.FORMAT_VERSION
+    templates: tuple[Template, ...]
+    aliases: tuple[Alias, ...] = ()
+
+    def save(self, path: Path) -> None:
+        with storage.writing_file(path) as draft:
+            draft.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
+
+
+class _Versioned(BaseModel):
+    format: int = storage.FORMAT_VERSION
+
+
+def read_templates(path: Path | str | None) -> TemplateSet:
+    """The template set at `path`; with no path, an empty one."""
+    if path is None:
+        return TemplateSet(templates=())
+    with reading(path):
+        content = Path(path).read_text(encoding="utf-8-sig")
+        storage.check_format(Path(path), _Versioned.model_validate_json(content).format)
+        return TemplateSet.model_validate_json(content)
+
+
+def escape(text: str) -> str:
+    """Make plain text safe to put in a template."""
+    return re.sub(r"([\\<])", r"\\\1", text)
+
+
+def placeholder(facet: str) -> str:
+    return f"<{placeholder_name(facet)}>"
+
+
+def starts_with_vowel(phrase: str) -> bool:
+    return _VOWEL_SOUND.match(phrase) is not None
+
+
+def with_article(before: str, vowel: bool) -> str:
+    """`before`, with a closing "a" or "an" chosen to suit the sound that follows."""
+    return _ARTICLE_AT_END.sub(r"\1\2n " if vowel else r"\1\2 ", before)
