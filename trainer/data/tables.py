@@ -1,0 +1,305 @@
+"""The one reader of users' tables: CSV, TSV, Excel, Parquet and JSON lines, all as text."""
+
+import csv
+import datetime
+import io
+import itertools
+import json
+import math
+import re
+import unicodedata
+import warnings
+import zipfile
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from trainer.errors import InputError, reading
+
+SEPARATORS = ",;\t|"
+LIST_SEPARATOR = "|"  # between the entries of a JSON or Parquet list
+TOP_ROWS = 50  # in which the header and the separator are looked for
+MAX_COLUMNS = 2_000
+MAX_WORKBOOK_BYTES = 1_000_000_000  # unzipped
+MAX_WORKBOOK_CELLS = 50_000_000
+
+Rows = Sequence[Sequence[str]]
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    cells: pd.DataFrame  # trimmed text, "" where empty; the index is the row's number in the file
+    separator: str = ""  # "" where the format has none
+    rows_above: int = 0  # titles and notes that were passed over on the way to the header
+
+    def find(self, *names: str) -> str | None:
+        """The column that has the first of `names`, whatever its case, spaces and punctuation."""
+        keys = {name_key(column): column for column in self.cells.columns}
+        found = (name if name in self.cells else keys.get(name_key(name)) for name in names)
+        return next(filter(None, found), None)
+
+    def require(self, *names: str, advice: str = "") -> str:
+        if column := self.find(*names):
+            return column
+        header = ", ".join(map(repr, self.cells.columns[:12]))
+        cause = f"no column is named {names[0]!r}; the header has {header}"
+        raise InputError(f"{self.path}: {'; '.join(filter(None, [cause, advice]))}")
+
+    def ids(self, column: str) -> "pd.Series[str]":
+        """A column's text, less the ".0" that some programs write after every whole number."""
+        cells = self.cells[column]
+        spoilt = cells.str.fullmatch(r"(-?\d+\.0)?").all()
+        return cells.str.removesuffix(".0") if spoilt else cells
+
+    def error(self, row: object, cause: str) -> InputError:
+        return InputError(f"{self.path}, row {row}: {cause}")
+
+
+def name_key(name: str) -> str:
+    """What `userId`, `user_id` and `User ID` have in common."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold()) or name
+
+
+def read_table(path: Path | str, expected: Iterable[str] = ()) -> Table:
+    """Read the format that `path`'s ending names, or else separated text.
+
+    Column names in `expected` help to find the header, the separator and a workbook's sheet.
+    """
+    path, keys = Path(path), set(map(name_key, expected))
+    with reading(path):
+        match path.suffix.lower():
+            case ".xlsx" | ".xlsm":
+                table = _read_workbook(path, keys)
+            case ".xls" | ".ods" | ".numbers" | ".zip" | ".gz":
+                raise ValueError("this format is not read; save the table as .xlsx or .csv")
+            case ".parquet" | ".pq":
+                table = _read_parquet(path)
+            case ".jsonl" | ".ndjson" | ".json":
+                table = _read_json(path)
+            case _:
+                table = _read_separated(path, keys)
+        if table.cells.empty:
+            raise ValueError("the table has no rows")
+    return table
+
+
+def read_columns(path: Path | str, names: Sequence[str]) -> pd.DataFrame:
+    """Exactly the columns `names`, so spelt, of a table in which none of their cells is empty."""
+    table = read_table(path, names)
+    cells = pd.DataFrame({name: table.ids(table.require(name)) for name in names})
+    for name in names:
+        if (empty := cells[name] == "").any():
+            raise table.error(empty.idxmax(), f"the {name} is empty")
+    return cells
+
+
+def _read_separated(path: Path, keys: Collection[str]) -> Table:
+    text = path.read_text(encoding="utf-8-sig")
+    if "\0" in text:
+        raise ValueError("holds NUL characters, so it is not UTF-8 text; save it as UTF-8")
+    lines = list(itertools.islice(io.StringIO(text[:1_000_000]), 4 * TOP_ROWS))
+    try:
+        tops = {
+            mark: list(csv.reader(lines, delimiter=mark, skipinitialspace=True))[:TOP_ROWS]
+            for mark in SEPARATORS
+        }
+    except csv.Error as error:
+        raise ValueError(f"{error}; is a quotation mark left open?") from error
+    separator = max(tops, key=lambda mark: _table_likeness(tops[mark], keys))
+    top = tops[separator]
+    header = _header_row(top, keys)
+    _check_width(width := max(map(len, top)))
+    last_named = max(place for place, name in enumerate(top[header]) if name.strip())
+    too_wide = f"more cells than the header has names; put quotes around text with {separator!r}"
+    try:
+        # Row 0 sets the width, which pandas would otherwise take from a short title.
+        cells = pd.read_csv(
+            io.BytesIO((separator * (width - 1) + '""\n' + text).encode()),
+            sep=separator,
+            header=None,
+            dtype=str,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except pd.errors.ParserError as error:
+        if found := re.search(r"fields in line (\d+)", str(error)):
+            raise InputError(f"{path}, row {int(found[1]) - 1}: {too_wide}") from error
+        raise ValueError(f"{error}; is a quotation mark left open?") from error
+    table = Table(path, cells, separator)
+    overflow = (_trimmed(cells.loc[header + 2 :].iloc[:, last_named + 1 :]) != "").any(axis=1)
+    if overflow.any():
+        raise table.error(overflow.idxmax(), too_wide)
+    return _below_header(table, top, header)
+
+
+def _read_workbook(path: Path, keys: Collection[str]) -> Table:
+    import openpyxl  # slow to load, and most tables are not workbooks
+
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_WORKBOOK_BYTES:
+                raise ValueError(f"over {MAX_WORKBOOK_BYTES:,} bytes unzipped; save it as .csv")
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # about styles
+            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
+            tops = {sheet: _sheet_rows(sheet, TOP_ROWS) for sheet in book.worksheets}
+            sheet = max(tops, key=lambda sheet: _sheet_likeness(tops[sheet], keys))
+            rows = _sheet_rows(sheet, None)
+    except (zipfile.BadZipFile, KeyError, SyntaxError) as error:
+        raise ValueError("not an Excel workbook, or a damaged or locked one") from error
+    cells = pd.DataFrame(rows, index=range(1, len(rows) + 1), dtype=str)
+    return _below_header(Table(path, cells), tops[sheet], _header_row(tops[sheet], keys))
+
+
+def _sheet_rows(sheet: Any, limit: int | None) -> list[list[str]]:
+    sheet.reset_dimensions()  # some programs record a wrong size
+    rows, width = [], 0
+    for row in itertools.islice(sheet.iter_rows(), limit):
+        texts = [_shown(cell) for cell in row]
+        while texts and not texts[-1]:
+            texts.pop()
+        rows.append(texts)
+        _check_width(width := max(width, len(texts)))
+        if width * len(rows) > MAX_WORKBOOK_CELLS:
+            raise ValueError(f"over {MAX_WORKBOOK_CELLS:,} cells; save it as .csv")
+    return [row + [""] * (width - len(row)) for row in rows]
+
+
+def _shown(cell: Any) -> str:
+    """A spreadsheet keeps the id 007 as the number 7 in the format "000"."""
+    text = _text(cell.value)
+    if text.isdecimal() and set(cell.number_format) == {"0"}:
+        return text.zfill(len(cell.number_format))
+    return text
+
+
+def _read_parquet(path: Path) -> Table:
+    with path.open("rb") as file:
+        stored = pq.read_table(file)
+    names = [name for name in stored.column_names if not name.startswith("__index_level_")]
+    cells = pd.DataFrame({name: _column_text(stored[name]) for name in names})
+    return _named(Table(path, cells.set_axis(range(1, len(cells) + 1))), names)
+
+
+def _column_text(column: Any) -> "pd.Series[str]":
+    if pa.types.is_floating(column.type):
+        return column.cast(pa.string()).to_pandas().replace("nan", "")
+    if pa.types.is_integer(column.type) or column.type in (pa.string(), pa.large_string()):
+        return column.cast(pa.string()).to_pandas()
+    return pd.Series([_text(value) for value in column.to_pylist()], dtype=str)
+
+
+def _read_json(path: Path) -> Table:
+    text = path.read_text(encoding="utf-8-sig")
+    decoder, gap = json.JSONDecoder(parse_int=str, parse_float=str), re.compile(r"\s*")
+    records: list[Any] = []
+    end = 0
+    try:
+        while (start := next(gap.finditer(text, end)).end()) < len(text):
+            document, end = decoder.raw_decode(text, start)
+            records += document if isinstance(document, list) else [document]
+        for row, record in enumerate(records, 1):
+            if not isinstance(record, dict):
+                raise ValueError(f"row {row} is not a JSON object")
+        names = list(dict.fromkeys(itertools.chain.from_iterable(records)))
+        _check_width(len(names))
+        columns = {name: [_text(record.get(name)) for record in records] for name in names}
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}, line {error.lineno}: not JSON ({error.msg})") from error
+    except RecursionError as error:
+        raise ValueError("the JSON is nested too deeply") from error
+    cells = pd.DataFrame(columns, index=range(1, len(records) + 1), dtype=str)
+    return _named(Table(path, cells), names)
+
+
+def _text(value: object) -> str:
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float():
+            return "" if math.isnan(value) else f"{value:.15g}"
+        case datetime.datetime():
+            return str(value).removesuffix(" 00:00:00")
+        case list():
+            return LIST_SEPARATOR.join(map(_text, value))
+        case dict():  # a set of options: {"garage": true, "valet": false}
+            return _text([key if on is True else on for key, on in value.items() if on])
+    return str(value)
+
+
+def _filled(row: Sequence[str]) -> int:
+    """How many columns a row spans. A header may leave its first cell, over an index, empty."""
+    count = sum(bool(cell.strip()) for cell in row)
+    return count + (count > 1 and not row[0].strip())
+
+
+def _known(row: Sequence[str], keys: Collection[str]) -> int:
+    return len({name_key(cell) for cell in row}.intersection(keys))
+
+
+def _header_row(top: Rows, keys: Collection[str]) -> int:
+    """The header is no lower than the first row that is as full as the table's usual rows."""
+    filled = [_filled(row) for row in top]
+    counts = sorted(filter(None, filled))
+    if not counts:
+        raise ValueError("the table is empty")
+    usual = counts[len(counts) * 3 // 4]
+    first_full = next(place for place, count in enumerate(filled) if count >= usual)
+    return max(
+        range(first_full + 1),
+        key=lambda place: (filled[place] > 1, _known(top[place], keys), filled[place]),
+    )
+
+
+def _sheet_likeness(top: Rows, keys: Collection[str]) -> tuple[int, bool]:
+    """How well a header fits: by the expected names in it, then by having several columns."""
+    header = top[_header_row(top, keys)] if any(map(_filled, top)) else []
+    return _known(header, keys), _filled(header) > 1
+
+
+def _table_likeness(top: Rows, keys: Collection[str]) -> tuple[int, bool, int, int]:
+    """How well a separator fits: by its header, then by the rows that are as wide as that."""
+    width = len(top[_header_row(top, keys)]) if any(map(_filled, top)) else 0
+    return *_sheet_likeness(top, keys), sum(len(row) == width for row in top), width
+
+
+def _below_header(table: Table, top: Rows, header: int) -> Table:
+    below = table.cells.loc[header + 2 :]
+    rows_above = sum(_filled(row) > 0 for row in top[:header])
+    return _named(replace(table, cells=below, rows_above=rows_above), top[header])
+
+
+def _named(table: Table, header: Sequence[str]) -> Table:
+    """Name the columns, and drop empty rows, repeated headers and empty nameless columns."""
+    cells = _trimmed(table.cells)
+    names = [" ".join(unicodedata.normalize("NFC", name).split()) for name in header]
+    names += [""] * (cells.shape[1] - len(names))
+    filled = cells != ""
+    kept = [place for place, used in enumerate(filled.any()) if used or names[place]]
+    repeats_header = (cells == names).all(axis=1) & (len(kept) > 1)
+    cells = cells[filled.any(axis=1) & ~repeats_header].iloc[:, kept]
+    cells.columns = pd.Index([names[place] or f"column {place + 1}" for place in kept])
+    if (twice := cells.columns.duplicated()).any():
+        raise ValueError(f"two columns are named {cells.columns[twice][0]!r}")
+    return replace(table, cells=cells)
+
+
+def _trimmed(cells: pd.DataFrame) -> pd.DataFrame:
+    texts = cells.fillna("").astype(str)
+    trimmed = {name: texts[name].str.strip().str.normalize("NFC") for name in texts}
+    return pd.DataFrame(trimmed, index=cells.index)
+
+
+def _check_width(width: int) -> None:
+    if width > MAX_COLUMNS:
+        raise ValueError(f"more than {MAX_COLUMNS:,} columns")
