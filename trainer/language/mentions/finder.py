@@ -1,0 +1,84 @@
+"""Every way in which a sentence may mention a domain's values."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from trainer.data.ontology import Ontology
+from trainer.language.mentions.mention import RANK, Aliases, Match, Mention
+from trainer.language.mentions.names import NameIndex
+from trainer.language.mentions.quantities import QuantityReader
+from trainer.language.mentions.scales import Scale
+from trainer.language.mentions.words import ENGLISH, Sentence
+
+
+class MentionFinder:
+    """Finds candidates generously; its callers know the context and choose among them.
+
+    It knows the `aliases` that it is given, not the ontology's, so that some can be held out.
+    """
+
+    def __init__(self, ontology: Ontology, aliases: Aliases) -> None:
+        self._offsets: list[int] = ontology.offsets.tolist()
+        self._names = NameIndex(ontology, aliases)
+        scales = enumerate(map(Scale.of, ontology.facets))
+        self.scales = {facet: scale for facet, scale in scales if scale}
+        units = (scale.unit for scale in self.scales.values() if scale.dimension != "calendar")
+        self._quantities = QuantityReader(units, ontology.item)
+        self._vague: dict[str, list[tuple[int, tuple[int, ...], str]]] = defaultdict(list)
+        for facet, scale in self.scales.items():
+            own = scale.dimension if scale.dimension in ENGLISH["vague"] else "any"
+            for end, words in ENGLISH["vague"][own].items():
+                detail = "any" if own == "any" else "own"
+                for word in words:
+                    self._vague[word].append((facet, self._values(facet, scale.end(end)), detail))
+
+    def find(self, sentence: Sentence) -> list[Mention]:
+        """The candidates in reading order. They may overlap."""
+        whole = list(self._names.whole(sentence))
+        amounts = list(self._amounts(sentence)) if self.scales else []
+        # The "80s" of "before the 80s" is not a mention of the 80s.
+        whole = [
+            mention
+            for mention in whole
+            if mention.facet not in self.scales
+            or not any(_holds(amount, mention) for amount in amounts)
+        ]
+        settled = {
+            at
+            for mention in [*whole, *amounts]
+            if mention.stop - mention.start > 1
+            for at in range(mention.start, mention.stop)
+        }
+        named = {at for mention in whole for at in range(mention.start, mention.stop)}
+        guesses = [
+            mention
+            for mention in self._names.approximate(sentence, settled)
+            if mention.match is not Match.PARTIAL
+            or mention.stop - mention.start > 1
+            or mention.start not in named
+        ]
+        guesses += [
+            Mention(at, at + 1, facet, values, Match.VAGUE, detail)
+            for at, word in enumerate(sentence.words)
+            if word in self._vague and at not in settled
+            for facet, values, detail in self._vague[word]
+        ]
+        surest: dict[tuple[int, int, int, tuple[int, ...]], Mention] = {}
+        for mention in sorted([*whole, *amounts, *guesses], key=lambda m: (RANK[m.match], m)):
+            surest.setdefault(mention[:4], mention)
+        return sorted(surest.values())
+
+    def _amounts(self, sentence: Sentence) -> Iterator[Mention]:
+        for quantity in self._quantities.read(sentence):
+            for facet, scale in self.scales.items():
+                if (fit := scale.fit(quantity)) and (bins := scale.reached(quantity)):
+                    values = self._values(facet, bins)
+                    yield Mention(quantity.start, quantity.stop, facet, values, Match.QUANTITY, fit)
+
+    def _values(self, facet: int, bins: list[int]) -> tuple[int, ...]:
+        return tuple(self._offsets[facet] + at for at in bins)
+
+
+def _holds(outer: Mention, inner: Mention) -> bool:
+    longer = outer.stop - outer.start > inner.stop - inner.start
+    return longer and outer.start <= inner.start and inner.stop <= outer.stop

@@ -1,0 +1,39 @@
+"""Words that name a facet rather than one of its values: "directed", "price", "outside"."""
+
+from functools import lru_cache
+
+from trainer.data.ontology import NO, YES, Facet
+from trainer.language.mentions.words import CACHED_WORDS, ENGLISH, Sentence, is_content, stem
+
+_POLAR = {YES: YES, "true": YES, NO: NO, "false": NO}
+
+
+@lru_cache(CACHED_WORDS)
+def root(word: str) -> str:
+    """What "director", "directed" and "directing" share."""
+    return stem(word)[:5]
+
+
+_ASKING = frozenset(map(root, ENGLISH["asking_words"].split()))
+
+
+def roots(text: str) -> set[str]:
+    """The roots of the words that give `text` its subject."""
+    words = Sentence(text.replace("{value}", " ")).words
+    return {root(word) for word in words if is_content(word) and word.isalpha()} - _ASKING
+
+
+def naming_roots(facet: Facet) -> set[str]:
+    return roots(f"{facet.name} {facet.label}") or {root(facet.name.casefold())}
+
+
+def related_roots(facet: Facet, item: str) -> set[str]:
+    """From all that the domain's file says of the facet."""
+    texts = [*facet.questions, *facet.phrasings]
+    return naming_roots(facet) | (roots(" ".join(texts)) - roots(item))
+
+
+def polar_values(facet: Facet) -> dict[str, str]:
+    """For a yes/no facet, declared or not, its own labels for `YES` and `NO`; else nothing."""
+    meanings = {_POLAR.get(value.casefold(), ""): value for value in facet.values}
+    return {} if "" in meanings else meanings
