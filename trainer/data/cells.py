@@ -38,7 +38,9 @@ class AmbiguousNumberError(ValueError):
         self.text = text
 
 
-def read_numbers(cells: "pd.Series[str]", separator: str = "", decimal: str = "") -> Numbers:
+def read_numbers(
+    cells: "pd.Series[str]", separator: str = "", decimal: str | None = None
+) -> Numbers:
     """Read a column such as "1,234.5", "12,5" or "$8", from a file with this `separator`.
 
     Without a `decimal` mark, the column's other cells settle what "1,234" means.

@@ -1,0 +1,1 @@
+"""Fetching public data, one file for each service."""

@@ -1,0 +1,280 @@
+"""A user's own two tables: one of items, and one of ratings or plain interactions."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from trainer.data.cells import PLACEHOLDERS, AmbiguousNumberError, read_answers, read_numbers
+from trainer.data.dataset import About
+from trainer.data.importing import Source
+from trainer.data.ontology import NO, YES
+from trainer.data.readers.columns import NotAFacetError, facet_name, name_words, read_column
+from trainer.data.spec import DomainSpec, FacetSpec, Kind, read_spec
+from trainer.data.tables import Table, name_key, read_table
+from trainer.errors import InputError
+
+ID_NAMES = ("item id", "id", "item", "product id", "sku", "asin", "isbn")
+TITLE_NAMES = ("title", "name", "item name", "product name")
+PEOPLE = ("user", "customer", "member", "reviewer", "reader", "client", "visitor", "person")
+USER_NAMES = (*(f"{who} id" for who in PEOPLE), *PEOPLE, "user name", "uid")
+RATING_NAMES = ("rating", "stars", "score", "star rating", "user rating", "overall", "liked")
+STARS = 5  # datasets hold ratings out of five
+LIKED = 4
+USUAL_TOPS = (STARS, 10, 20, 100)
+MAX_FACETS = 200
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """What to do in place of what would be inferred. Columns go by their names in the files."""
+
+    id_column: str | None = None
+    title_column: str | None = None
+    user_column: str | None = None
+    item_column: str | None = None  # in the ratings
+    rating_column: str | None = None
+    top_rating: float | None = None
+    item_name: str | None = None  # what one item is called in a sentence
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    bins: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    ignore: Sequence[str] = ()
+    facets: Path | None = None  # a facets.toml that lists all the facets
+    decimal: str | None = None  # the decimal mark, where the numbers leave it open
+    min_items: int | None = None
+
+
+@dataclass
+class _Report:
+    tell: Callable[[str], None]
+    left_out: Counter[str] = field(default_factory=Counter)
+
+    def leave_out(self, table: Table, cells: "pd.Series[str]", what: str) -> None:
+        if not cells.empty:
+            self.left_out[what] += len(cells)
+            self.point_to(table, cells, what)
+
+    def point_to(self, table: Table, cells: "pd.Series[str]", what: str) -> None:
+        rows = [f"{row} ({text[:30]!r})" if text else f"{row}" for row, text in cells[:3].items()]
+        where = ", ".join(rows) + (", ..." if len(cells) > len(rows) else "")
+        self.tell(f"Left out of {table.path.name}, {what}: {len(cells):,}, in row {where}")
+
+
+def read_tables(
+    items: Path | str,
+    ratings: Path | str,
+    options: TableOptions | None = None,
+    tell: Callable[[str], None] = lambda line: None,
+) -> Source:
+    """Read both tables, and `tell` what was inferred and what could not be used, line by line."""
+    options, report = options or TableOptions(), _Report(tell)
+    named = [options.id_column, options.title_column, options.user_column, options.item_column]
+    expected = [*filter(None, named), *ID_NAMES, *TITLE_NAMES, *USER_NAMES, *RATING_NAMES]
+    catalog, log = read_table(items, expected), read_table(ratings, expected)
+    for table in (catalog, log):
+        if table.rows_above:
+            tell(f"Passed over in {table.path.name}, rows above the header: {table.rows_above}")
+
+    user = _column(log, options.user_column, USER_NAMES)
+    if user is None:
+        user = log.require("user", advice="name the users' column with --user-column")
+    rating = _column(log, options.rating_column, RATING_NAMES)
+    id_column, item = _joining_columns(catalog, log, options, taken={user, rating})
+    noun = _item_noun(id_column, item)
+    titles = (*TITLE_NAMES, f"{noun} title", f"{noun} name", noun)
+    title = _column(catalog, options.title_column, titles) or id_column
+    tell(f"Items: ids from {id_column!r}, titles from {title!r}")
+    unused = [repr(name) for name in log.cells if name not in (user, item, rating)]
+    tell(
+        f"Ratings: users from {user!r}, items from {item!r}, "
+        + (f"ratings from {rating!r}" if rating else "no rating column, so each row is a like")
+        + (f"; not used: {', '.join(unused)}" if unused else "")
+    )
+
+    pairs = _read_pairs(log, user, item, rating, options, report)
+    catalog = _usable_items(catalog, id_column, pairs["item"], report)
+    ids = catalog.ids(id_column)
+    if not (unknown := pairs["item"][~pairs["item"].isin(ids)]).empty:
+        report.point_to(log, unknown, "ratings of unknown items")  # the import counts these
+    values, spec = _read_facets(catalog, {id_column, title}, noun, options, report)
+    return Source(
+        items=pd.DataFrame(
+            {"id": ids, "title": catalog.cells[title].replace("", None).fillna(ids)}
+        ),
+        values=values.assign(item=ids),
+        ratings=pairs,
+        spec=spec,
+        about=About(source=f"{catalog.path.name} and {log.path.name}", left_out=report.left_out),
+    )
+
+
+def _column(table: Table, chosen: str | None, usual: Sequence[str]) -> str | None:
+    return table.require(chosen) if chosen else table.find(*usual)
+
+
+def _joining_columns(
+    catalog: Table, log: Table, options: TableOptions, taken: set[str | None]
+) -> tuple[str, str]:
+    """The items' column of ids, and the ratings' column that refers to it."""
+    free = [name for name in log.cells.columns if name not in taken]
+    if options.item_column:
+        referring = [log.require(options.item_column)]
+    else:  # a bare "id" among ratings is more often the rating's own
+        named = [name for name in free if re.search(r".\bid$|^item$", name_words(name))]
+        shared = [name for name in free if catalog.find(name) and name_key(name) != "id"]
+        usual = [name for name in free if name_key(name) in map(name_key, ID_NAMES + TITLE_NAMES)]
+        referring = named + shared + usual or free
+    tried = []
+    for item in dict.fromkeys(referring):
+        likely = [catalog.find(name) for name in (item, *ID_NAMES, *TITLE_NAMES)]
+        likely += [name for name in catalog.cells.columns if name_key(name).endswith("id")]
+        likely.append(catalog.cells.columns[0])
+        rated = log.ids(item)
+        for name in [catalog.require(options.id_column)] if options.id_column else likely:
+            if name is not None:
+                ids = catalog.ids(name)
+                found = float(rated.isin(ids[ids != ""]).mean())
+                if found >= 0.5 and ids.nunique() >= 0.5 * len(ids):
+                    return name, item
+                tried.append((found * ids.nunique() / len(ids), name, item))
+    if not tried:
+        raise InputError(f"{log.path}: no column is left for the items; name it with --item-column")
+    found, name, item = max(tried, key=lambda attempt: attempt[0])
+    if not found:
+        raise InputError(
+            f"{log.path}: no {item!r} (such as {log.ids(item).iloc[0]!r}) is among the {name!r} of "
+            f"{catalog.path} (such as {catalog.ids(name).iloc[0]!r}); spell the ids alike, or name "
+            "the columns with --item-column and --id-column"
+        )
+    return name, item
+
+
+def _item_noun(*columns: str) -> str:
+    """`book_id` -> `book`."""
+    nouns = (re.sub(r" ?\b(id|code|key|no|number|title|name)$", "", name_words(c)) for c in columns)
+    vague = {*ID_NAMES, "iid", "uid", "ref", "itemid"}
+    return next((noun for noun in nouns if noun.isalpha() and noun not in vague), "item")
+
+
+def _usable_items(catalog: Table, column: str, rated: "pd.Series[str]", report: _Report) -> Table:
+    ids, last = catalog.ids(column), catalog.cells.iloc[-1]
+    is_total = last[last != ""].str.fullmatch(r"(?i)(grand )?total:?|sum").iloc[0]
+    if is_total and not (rated == ids.iloc[-1]).any():
+        report.leave_out(catalog, ids.iloc[-1:], "a row of totals")
+        ids = ids.iloc[:-1]
+    report.leave_out(catalog, ids[nameless := ids.isin(["", "-"])], "items without an id")
+    ids = ids[~nameless]
+    report.leave_out(catalog, ids[ids.duplicated()], "later rows with the same item id")
+    return replace(catalog, cells=catalog.cells.loc[ids.drop_duplicates().index])
+
+
+def _read_pairs(
+    log: Table, user: str, item: str, rating: str | None, options: TableOptions, report: _Report
+) -> pd.DataFrame:
+    pairs = pd.DataFrame({"user": log.ids(user), "item": log.ids(item), "rating": np.nan})
+    for name in ("user", "item"):
+        empty = pairs[name] == ""
+        report.leave_out(log, pairs[name][empty], f"ratings with no {name}")
+        pairs = pairs[~empty]
+    if rating is None:
+        return pairs
+    cells = log.cells[rating][pairs.index]
+    unrated = (cells == "") | cells.str.fullmatch(PLACEHOLDERS)
+    if unrated.any():
+        report.tell(f"Ratings: rows without a rating, which count as likes: {unrated.sum():,}")
+    stars = _stars(log, cells[~unrated], options, report)
+    unread = stars.index[stars.isna()]
+    if len(unread) == len(pairs) > 0:
+        raise log.error(unread[0], f"{rating} holds no usable rating, but {cells.iloc[0]!r}")
+    report.leave_out(log, cells[unread], "ratings that are not a number on the scale")
+    return pairs.assign(rating=stars).drop(unread)
+
+
+def _stars(
+    log: Table, cells: "pd.Series[str]", options: TableOptions, report: _Report
+) -> "pd.Series[float]":
+    """Ratings out of five, and NaN for those that cannot be read."""
+    with _asking_for_the_decimal_mark(log, cells):
+        numbers = read_numbers(cells, log.separator, options.decimal).values
+    if numbers.isna().all():
+        numbers = read_answers(cells).map({YES: 1.0, NO: 0.0}).astype(float)
+    if numbers.isna().all():
+        return numbers
+    if numbers.dropna().isin([-1, 0, 1]).all():
+        numbers = numbers.clip(lower=0)  # thumbs up and down
+    usual = numbers.quantile(0.9, interpolation="lower")  # one mistyped 55 sets no scale
+    guess = 1 if numbers.max() <= 1 else next((top for top in USUAL_TOPS if usual <= top), usual)
+    top = options.top_rating or guess
+    stars = numbers.where(numbers.between(0, top)) * STARS / top
+    report.tell(
+        f"Ratings: out of {top:g} (see --top-rating); {LIKED * top / STARS:g} or more is a like, "
+        f"as {(stars >= LIKED).mean():.0%} are"
+    )
+    return stars
+
+
+def _read_facets(
+    catalog: Table, taken: set[str], noun: str, options: TableOptions, report: _Report
+) -> tuple[pd.DataFrame, DomainSpec]:
+    """The items' values (facet and value, by row), and what describes the facets."""
+    given = read_spec(options.facets) if options.facets else None
+    listed = {catalog.require(name): name for name in given.facets} if given else {}
+    kinds = {catalog.require(name): Kind(kind) for name, kind in options.kinds.items()}
+    bounds = {catalog.require(name): numbers for name, numbers in options.bins.items()}
+    kinds |= dict.fromkeys(bounds, Kind.RANGE)
+    ignored = set(map(catalog.require, options.ignore))
+    columns = [c for c in catalog.cells.columns if c not in taken or c in listed or c in kinds]
+
+    specs: dict[str, FacetSpec] = {}
+    values, lines = [], {}
+    for column in columns:
+        name = listed.get(column) or facet_name(column)
+        spec = given.facets[name] if given and column in listed and column not in kinds else None
+        try:
+            if column in ignored or (given and column not in listed and column not in kinds):
+                raise NotAFacetError("as asked")
+            with _asking_for_the_decimal_mark(catalog, catalog.cells[column]):
+                kind = spec.kind if spec else kinds.get(column)
+                read = read_column(catalog, column, kind, bounds.get(column, ()), options.decimal)
+        except NotAFacetError as reason:
+            lines[column] = f"left out: {reason}"
+            continue
+        if name in specs:
+            raise InputError(f"{catalog.path}: two columns would both be the facet {name!r}")
+        if len(specs) == MAX_FACETS:
+            raise InputError(f"{catalog.path}: over {MAX_FACETS} facets; list some with --facets")
+        spec = spec or read.spec
+        specs[name] = spec.model_copy(update={"min_items": options.min_items or spec.min_items})
+        values.append(pd.DataFrame({"facet": name, "value": read.values}))
+        lines[column] = _describe(spec, read.values)
+        report.leave_out(catalog, read.unread, f"cells with no usable {name}")
+
+    report.tell("Columns (see --kind, --bins and --ignore):")
+    for column, line in lines.items():
+        report.tell(f"  {column:<{max(map(len, lines))}}  {line}")
+    if not specs:
+        raise InputError(f"{catalog.path}: no column makes a facet; name one with --kind")
+    item = options.item_name or (given.item if given and "item" in given.model_fields_set else noun)
+    return pd.concat(values), DomainSpec(item=item, facets=specs)
+
+
+def _describe(spec: FacetSpec, values: "pd.Series[str]") -> str:
+    if spec.bins:
+        return f"{spec.kind}: {'; '.join(bin.label for bin in spec.bins)}"
+    counts = values.value_counts()
+    more = f" and {len(counts) - 4:,} more" if len(counts) > 4 else ""
+    return f"{spec.kind}: {'; '.join(counts.index[:4])}{more}"
+
+
+@contextmanager
+def _asking_for_the_decimal_mark(table: Table, cells: "pd.Series[str]") -> Iterator[None]:
+    try:
+        yield
+    except AmbiguousNumberError as error:
+        row = (cells == error.text).idxmax()
+        raise table.error(row, f"{error}; give the decimal mark with --decimal") from error
