@@ -52,6 +52,7 @@ class TrackerLesson:
     dev: Sequence[Sequence[Turn]]  # for stopping and calibration
     aliases: Mapping[tuple[str, str], Sequence[str]] = field(default_factory=dict)
     seed: int = 0
+    quick: bool = False  # trade some accuracy for time
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
     progress: Progress = quietly
 
