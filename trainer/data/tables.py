@@ -99,8 +99,14 @@ def read_columns(path: Path | str, names: Sequence[str]) -> pd.DataFrame:
     return cells
 
 
-def _read_separated(path: Path, keys: Collection[str]) -> Table:
+def _read_text(path: Path) -> str:
     text = path.read_text(encoding="utf-8-sig")
+    is_fenced = text.startswith("```")  # as when pasted from Markdown
+    return re.sub(r"(?m)^```\w*$", "", text) if is_fenced else text
+
+
+def _read_separated(path: Path, keys: Collection[str]) -> Table:
+    text = _read_text(path)
     if "\0" in text:
         raise ValueError("holds NUL characters, so it is not UTF-8 text; save it as UTF-8")
     lines = list(itertools.islice(io.StringIO(text[:1_000_000]), 4 * TOP_ROWS))
@@ -196,7 +202,7 @@ def _column_text(column: Any) -> "pd.Series[str]":
 
 
 def _read_json(path: Path) -> Table:
-    text = path.read_text(encoding="utf-8-sig")
+    text = _read_text(path)
     decoder, gap = json.JSONDecoder(parse_int=str, parse_float=str), re.compile(r"\s*")
     records: list[Any] = []
     end = 0

@@ -22,7 +22,8 @@ MAX_VALUE_LENGTH = 200
 
 _CODE_NAME = re.compile(r"\b(id|code|zip|postcode|isbn|ean|upc|sku|asin|phone|column \d+)\d*$")
 _COORDINATE_NAME = re.compile(r"lat|latitude|lon|lng|longitude")
-_YEAR_NAME = re.compile(r"\b(year|released?|published|founded|built|vintage)\b")
+_DATE_NAME = re.compile(r"\b(^year$|date|released?|published|founded|built|added|vintage)\b")
+_SERIAL_DAYS = 15_000, 55_000  # how a spreadsheet counts the dates from 1941 to 2050
 _UNIT_IN_NAME = re.compile(r"\s*[(\[]([^()\[\]]{1,12})[)\]]$")
 _UNKNOWN = r"(?i)na|none|unknown|tb[acd]"  # where a number, or a yes or no, was due
 # Whichever comes first, the day or the month, the year is plain.
@@ -109,9 +110,13 @@ def _numbers(cells: "pd.Series[str]", words: str, separator: str, decimal: str |
             years = dated.str.replace(_DATE, r"\1\2", regex=True).astype(float)
             return Numbers(years.combine_first(numbers[numbers.between(1, 9999)]), CALENDAR_YEAR)
     numbers = numbers[np.isfinite(numbers)]
+    is_dated = bool(_DATE_NAME.search(words))
+    if is_dated and not unit and numbers.between(*_SERIAL_DAYS).all():
+        dates = pd.to_datetime(numbers, unit="D", origin=pd.Timestamp("1899-12-30"))
+        return Numbers(dates.dt.year.astype(float), CALENDAR_YEAR)
     if in_name := _UNIT_IN_NAME.search(words):
         unit = unit or read_numbers(pd.Series([f"1 {in_name[1]}"])).unit
-    earliest = 1000 if _YEAR_NAME.search(words) else 1850
+    earliest = 1000 if is_dated else 1850
     is_year = (numbers.between(earliest, 2100) & (numbers % 1 == 0)).mean() >= MOSTLY
     return Numbers(numbers, unit or (CALENDAR_YEAR if is_year else ""))
 

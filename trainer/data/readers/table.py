@@ -1,6 +1,5 @@
 """A user's own two tables: one of items, and one of ratings or plain interactions."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -10,20 +9,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from trainer.data.cells import PLACEHOLDERS, AmbiguousNumberError, read_answers, read_numbers
+from trainer.data.cells import AmbiguousNumberError, read_answers, read_numbers
 from trainer.data.dataset import About
 from trainer.data.importing import Source
 from trainer.data.ontology import NO, YES
-from trainer.data.readers.columns import NotAFacetError, facet_name, name_words, read_column
+from trainer.data.readers.columns import NotAFacetError, facet_name, read_column
+from trainer.data.readers.roles import ChosenColumns, Roles, find_roles
 from trainer.data.spec import DomainSpec, FacetSpec, Kind, read_spec
-from trainer.data.tables import Table, name_key, read_table
+from trainer.data.tables import Table, read_table
 from trainer.errors import InputError
 
-ID_NAMES = ("item id", "id", "item", "product id", "sku", "asin", "isbn")
-TITLE_NAMES = ("title", "name", "item name", "product name")
-PEOPLE = ("user", "customer", "member", "reviewer", "reader", "client", "visitor", "person")
-USER_NAMES = (*(f"{who} id" for who in PEOPLE), *PEOPLE, "user name", "uid")
-RATING_NAMES = ("rating", "stars", "score", "star rating", "user rating", "overall", "liked")
 STARS = 5  # datasets hold ratings out of five
 LIKED = 4
 USUAL_TOPS = (STARS, 10, 20, 100)
@@ -31,14 +26,9 @@ MAX_FACETS = 200
 
 
 @dataclass(frozen=True)
-class TableOptions:
+class TableOptions(ChosenColumns):
     """What to do in place of what would be inferred. Columns go by their names in the files."""
 
-    id_column: str | None = None
-    title_column: str | None = None
-    user_column: str | None = None
-    item_column: str | None = None  # in the ratings
-    rating_column: str | None = None
     top_rating: float | None = None
     item_name: str | None = None  # what one item is called in a sentence
     kinds: Mapping[str, Kind] = field(default_factory=dict)
@@ -73,92 +63,27 @@ def read_tables(
 ) -> Source:
     """Read both tables, and `tell` what was inferred and what could not be used, line by line."""
     options, report = options or TableOptions(), _Report(tell)
-    named = [options.id_column, options.title_column, options.user_column, options.item_column]
-    expected = [*filter(None, named), *ID_NAMES, *TITLE_NAMES, *USER_NAMES, *RATING_NAMES]
-    catalog, log = read_table(items, expected), read_table(ratings, expected)
+    catalog, log = (read_table(path, options.expected_names()) for path in (items, ratings))
     for table in (catalog, log):
         if table.rows_above:
             tell(f"Passed over in {table.path.name}, rows above the header: {table.rows_above}")
+    roles = find_roles(catalog, log, options)
+    for line in roles.describe(log):
+        tell(line)
 
-    user = _column(log, options.user_column, USER_NAMES)
-    if user is None:
-        user = log.require("user", advice="name the users' column with --user-column")
-    rating = _column(log, options.rating_column, RATING_NAMES)
-    id_column, item = _joining_columns(catalog, log, options, taken={user, rating})
-    noun = _item_noun(id_column, item)
-    titles = (*TITLE_NAMES, f"{noun} title", f"{noun} name", noun)
-    title = _column(catalog, options.title_column, titles) or id_column
-    tell(f"Items: ids from {id_column!r}, titles from {title!r}")
-    unused = [repr(name) for name in log.cells if name not in (user, item, rating)]
-    tell(
-        f"Ratings: users from {user!r}, items from {item!r}, "
-        + (f"ratings from {rating!r}" if rating else "no rating column, so each row is a like")
-        + (f"; not used: {', '.join(unused)}" if unused else "")
-    )
-
-    pairs = _read_pairs(log, user, item, rating, options, report)
-    catalog = _usable_items(catalog, id_column, pairs["item"], report)
-    ids = catalog.ids(id_column)
+    pairs = _read_pairs(log, roles, options, report)
+    catalog = _usable_items(catalog, roles.id, pairs["item"], report)
+    ids, titles = catalog.ids(roles.id), catalog.ids(roles.title)
     if not (unknown := pairs["item"][~pairs["item"].isin(ids)]).empty:
         report.point_to(log, unknown, "ratings of unknown items")  # the import counts these
-    values, spec = _read_facets(catalog, {id_column, title}, noun, options, report)
+    values, spec = _read_facets(catalog, roles, options, report)
     return Source(
-        items=pd.DataFrame(
-            {"id": ids, "title": catalog.cells[title].replace("", None).fillna(ids)}
-        ),
+        items=pd.DataFrame({"id": ids, "title": titles.where(titles != "", ids)}),
         values=values.assign(item=ids),
         ratings=pairs,
         spec=spec,
         about=About(source=f"{catalog.path.name} and {log.path.name}", left_out=report.left_out),
     )
-
-
-def _column(table: Table, chosen: str | None, usual: Sequence[str]) -> str | None:
-    return table.require(chosen) if chosen else table.find(*usual)
-
-
-def _joining_columns(
-    catalog: Table, log: Table, options: TableOptions, taken: set[str | None]
-) -> tuple[str, str]:
-    """The items' column of ids, and the ratings' column that refers to it."""
-    free = [name for name in log.cells.columns if name not in taken]
-    if options.item_column:
-        referring = [log.require(options.item_column)]
-    else:  # a bare "id" among ratings is more often the rating's own
-        named = [name for name in free if re.search(r".\bid$|^item$", name_words(name))]
-        shared = [name for name in free if catalog.find(name) and name_key(name) != "id"]
-        usual = [name for name in free if name_key(name) in map(name_key, ID_NAMES + TITLE_NAMES)]
-        referring = named + shared + usual or free
-    tried = []
-    for item in dict.fromkeys(referring):
-        likely = [catalog.find(name) for name in (item, *ID_NAMES, *TITLE_NAMES)]
-        likely += [name for name in catalog.cells.columns if name_key(name).endswith("id")]
-        likely.append(catalog.cells.columns[0])
-        rated = log.ids(item)
-        for name in [catalog.require(options.id_column)] if options.id_column else likely:
-            if name is not None:
-                ids = catalog.ids(name)
-                found = float(rated.isin(ids[ids != ""]).mean())
-                if found >= 0.5 and ids.nunique() >= 0.5 * len(ids):
-                    return name, item
-                tried.append((found * ids.nunique() / len(ids), name, item))
-    if not tried:
-        raise InputError(f"{log.path}: no column is left for the items; name it with --item-column")
-    found, name, item = max(tried, key=lambda attempt: attempt[0])
-    if not found:
-        raise InputError(
-            f"{log.path}: no {item!r} (such as {log.ids(item).iloc[0]!r}) is among the {name!r} of "
-            f"{catalog.path} (such as {catalog.ids(name).iloc[0]!r}); spell the ids alike, or name "
-            "the columns with --item-column and --id-column"
-        )
-    return name, item
-
-
-def _item_noun(*columns: str) -> str:
-    """`book_id` -> `book`."""
-    nouns = (re.sub(r" ?\b(id|code|key|no|number|title|name)$", "", name_words(c)) for c in columns)
-    vague = {*ID_NAMES, "iid", "uid", "ref", "itemid"}
-    return next((noun for noun in nouns if noun.isalpha() and noun not in vague), "item")
 
 
 def _usable_items(catalog: Table, column: str, rated: "pd.Series[str]", report: _Report) -> Table:
@@ -173,9 +98,8 @@ def _usable_items(catalog: Table, column: str, rated: "pd.Series[str]", report: 
     return replace(catalog, cells=catalog.cells.loc[ids.drop_duplicates().index])
 
 
-def _read_pairs(
-    log: Table, user: str, item: str, rating: str | None, options: TableOptions, report: _Report
-) -> pd.DataFrame:
+def _read_pairs(log: Table, roles: Roles, options: TableOptions, report: _Report) -> pd.DataFrame:
+    user, item, rating = roles.user, roles.item, roles.rating
     pairs = pd.DataFrame({"user": log.ids(user), "item": log.ids(item), "rating": np.nan})
     for name in ("user", "item"):
         empty = pairs[name] == ""
@@ -184,7 +108,7 @@ def _read_pairs(
     if rating is None:
         return pairs
     cells = log.cells[rating][pairs.index]
-    unrated = (cells == "") | cells.str.fullmatch(PLACEHOLDERS)
+    unrated = cells == ""
     if unrated.any():
         report.tell(f"Ratings: rows without a rating, which count as likes: {unrated.sum():,}")
     stars = _stars(log, cells[~unrated], options, report)
@@ -219,7 +143,7 @@ def _stars(
 
 
 def _read_facets(
-    catalog: Table, taken: set[str], noun: str, options: TableOptions, report: _Report
+    catalog: Table, roles: Roles, options: TableOptions, report: _Report
 ) -> tuple[pd.DataFrame, DomainSpec]:
     """The items' values (facet and value, by row), and what describes the facets."""
     given = read_spec(options.facets) if options.facets else None
@@ -228,11 +152,11 @@ def _read_facets(
     bounds = {catalog.require(name): numbers for name, numbers in options.bins.items()}
     kinds |= dict.fromkeys(bounds, Kind.RANGE)
     ignored = set(map(catalog.require, options.ignore))
-    columns = [c for c in catalog.cells.columns if c not in taken or c in listed or c in kinds]
+    taken = {roles.id, roles.title} - {*listed, *kinds}
 
     specs: dict[str, FacetSpec] = {}
     values, lines = [], {}
-    for column in columns:
+    for column in catalog.cells.columns.drop(list(taken)):
         name = listed.get(column) or facet_name(column)
         spec = given.facets[name] if given and column in listed and column not in kinds else None
         try:
@@ -259,8 +183,8 @@ def _read_facets(
         report.tell(f"  {column:<{max(map(len, lines))}}  {line}")
     if not specs:
         raise InputError(f"{catalog.path}: no column makes a facet; name one with --kind")
-    item = options.item_name or (given.item if given and "item" in given.model_fields_set else noun)
-    return pd.concat(values), DomainSpec(item=item, facets=specs)
+    noun = given.item if given and "item" in given.model_fields_set else roles.noun
+    return pd.concat(values), DomainSpec(item=options.item_name or noun, facets=specs)
 
 
 def _describe(spec: FacetSpec, values: "pd.Series[str]") -> str:

@@ -179,28 +179,25 @@ def _settings(setting: object) -> list[str]:
 
 def _read_reviews(path: Path, ids: "pd.Series[str]", left_out: Counter[str]) -> pd.DataFrame:
     """Oldest first. The file is read in blocks, and its text is never kept."""
-    known, kept, seen = pa.array(ids.tolist()), [], 0
+    known, kept, first_line = pa.array(ids.tolist()), [], 1
     with reading(path), path.open("rb") as file:
-        try:
-            for block in pyarrow.json.open_json(
-                file,
-                pyarrow.json.ReadOptions(use_threads=False, block_size=REVIEW_BLOCK_BYTES),
-                pyarrow.json.ParseOptions(_REVIEW, unexpected_field_behavior="ignore"),
-            ):
-                seen += block.num_rows
-                whole = block.set_column(3, "date", block["date"].fill_null("")).drop_null()
-                item = pc.index_in(whole["business_id"], known)
-                kept.append(whole.set_column(1, "item", item).drop_null())
-                left_out["reviews without a user, a business or stars"] += len(block) - len(whole)
-                left_out["reviews of other businesses"] += item.null_count
-        except pa.ArrowInvalid as error:
-            cause = re.sub(
-                r" in row (\d+)", lambda row: f" in review {seen + int(row[1]) + 1}", str(error)
-            )
-            raise ValueError(cause) from error
+        while lines := file.readlines(REVIEW_BLOCK_BYTES):
+            try:
+                block = _parse_reviews(b"".join(lines))
+            except pa.ArrowInvalid:
+                for number, line in enumerate(lines, first_line):  # Arrow does not say where
+                    with reading(f"{path}, line {number}"):
+                        _parse_reviews(line)
+                raise
+            first_line += len(lines)
+            whole = block.set_column(3, "date", block["date"].fill_null("")).drop_null()
+            item = pc.index_in(whole["business_id"], known)
+            kept.append(whole.set_column(1, "item", item).drop_null())
+            left_out["reviews without a user, a business or stars"] += len(block) - len(whole)
+            left_out["reviews of other businesses"] += item.null_count
     if not any(map(len, kept)):
         raise InputError(f"{path}: no review is of a place to eat or drink in the business file")
-    reviews = pa.Table.from_batches(kept)
+    reviews = pa.concat_tables(kept)
     order = pc.sort_indices(reviews["date"])
     return pd.DataFrame(
         {
@@ -208,4 +205,14 @@ def _read_reviews(path: Path, ids: "pd.Series[str]", left_out: Counter[str]) -> 
             "item": pd.Categorical.from_codes(reviews["item"].take(order), pd.Index(ids)),
             "rating": reviews["stars"].take(order).to_numpy(),
         }
+    )
+
+
+def _parse_reviews(lines: bytes) -> Any:
+    if lines.isspace():
+        return _REVIEW.empty_table()
+    return pyarrow.json.read_json(
+        pa.BufferReader(lines),
+        pyarrow.json.ReadOptions(use_threads=False, block_size=len(lines) + 1),
+        pyarrow.json.ParseOptions(_REVIEW, unexpected_field_behavior="ignore"),
     )
