@@ -1,13 +1,13 @@
-"""Ontologies for labelled turns that come without a catalog."""
+"""Facets and values for labelled turns that come without a catalog."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from pydantic import ConfigDict, TypeAdapter
 
 from trainer.data.ontology import Ontology
 from trainer.errors import reading
-from trainer.language.turns import Turn, as_list
+from trainer.language.turns import Turn, Values, as_list
 
 _VALUES = TypeAdapter(dict[str, list[str]], config=ConfigDict(coerce_numbers_to_str=True))
 
@@ -20,17 +20,46 @@ def read_values(path: Path) -> dict[str, list[str]]:
             raise ValueError(f"{empty[0]}: no values are listed")
         if not values:
             raise ValueError("no facets are listed")
-    return values
+    return {name.strip(): [value.strip() for value in listed] for name, listed in values.items()}
 
 
-def ontology_of_turns(
-    turns: Iterable[Turn], listed: Mapping[str, Sequence[str]] | None = None
-) -> Ontology:
-    """The `listed` values, and whatever else the turns' labels hold."""
-    values = {name: dict.fromkeys(names) for name, names in (listed or {}).items()}
+def ontology_of_turns(turns: Iterable[Turn]) -> Ontology:
+    """Whatever the turns' labels hold."""
+    values: dict[str, list[str]] = {}
     for turn in turns:
         for name in turn.dontknow:
-            values.setdefault(name, {})
+            values.setdefault(name, [])
         for name, stated in [*turn.inform.items(), *turn.exclude.items()]:
-            values.setdefault(name, {}).update(dict.fromkeys(as_list(stated)))
-    return Ontology.from_values({name: list(names) for name, names in values.items()})
+            values.setdefault(name, []).extend(as_list(stated))
+    return Ontology.from_values(values)
+
+
+def with_listed_spelling(
+    turns: Iterable[Turn], ontology: Ontology, source: Path, listing: Path
+) -> Iterator[Turn]:
+    """`turns`, their labels in the ontology's case and spacing. Any other label is an error."""
+    facets = {_loosely(facet.name): facet.name for facet in ontology.facets}
+    values = {(name, _loosely(value)): value for name, value in ontology.value_index}
+
+    def facet(name: str) -> str:
+        if _loosely(name) not in facets:
+            raise ValueError(f"{listing} has no facet {name!r}")
+        return name if name in ontology.facet_index else facets[_loosely(name)]
+
+    def value(name: str, said: str) -> str:
+        if (name, _loosely(said)) not in values:
+            raise ValueError(f"{listing} has no {name} {said!r}")
+        return said if (name, said) in ontology.value_index else values[name, _loosely(said)]
+
+    def respelt(stated: dict[str, Values]) -> dict[str, Values]:
+        return {facet(n): [value(facet(n), v) for v in as_list(said)] for n, said in stated.items()}
+
+    for number, turn in enumerate(turns, 1):
+        with reading(f"{source}, turn {number}"):
+            labels = {"inform": respelt(turn.inform), "exclude": respelt(turn.exclude)}
+            respelled = turn.model_copy(update=labels | {"dontknow": [*map(facet, turn.dontknow)]})
+        yield respelled
+
+
+def _loosely(name: str) -> str:
+    return " ".join(name.casefold().split())

@@ -35,9 +35,9 @@ class Alignment:
         self.turns = [self._labelled(turn, finder) for turn in turns]
         self._starters = list(self._starter_frames())
 
-    def solve(self, weights: Mapping[str, float] = WEIGHTS) -> None:
+    def solve(self, sure: float = SURE) -> None:
         for _ in range(ROUNDS):
-            self.decide(list(self.choices()), weights)
+            self.decide(list(self.choices()), WEIGHTS, sure)
 
     def choices(self) -> Iterator[list[Choice]]:
         """For each turn, the candidates of its unmarked slots."""
@@ -58,7 +58,7 @@ class Alignment:
             yield choices
 
     @staticmethod
-    def decide(turns: list[list[Choice]], weights: Mapping[str, float]) -> None:
+    def decide(turns: list[list[Choice]], weights: Mapping[str, float], sure: float = SURE) -> None:
         """Give each slot its likeliest place, the surest slot first, without overlaps."""
         for choices in turns:
             odds = {
@@ -75,7 +75,7 @@ class Alignment:
                 # A rival slot with the same claim makes it doubtful which of the two is meant.
                 rivals = sum(other.get(place, 0) for other in odds.values())
                 slot.confidence = own.get(place, 0) / (1 + sum(own.values()) + rivals)
-                slot.place = place if slot.confidence >= SURE else None
+                slot.place = place if slot.confidence >= sure else None
                 if slot.place:
                     odds = {
                         other: {
@@ -84,8 +84,8 @@ class Alignment:
                         for other, places in odds.items()
                     }
 
-    def aliases(self, at_least: int = 1) -> dict[tuple[str, str], list[str]]:
-        """Phrases located `at_least` times for a value, other than slips and amounts."""
+    def aliases(self) -> dict[tuple[str, str], list[str]]:
+        """The phrases located for each value, other than its name, slips and amounts."""
         forms: dict[tuple[int, tuple[str, ...]], Counter[str]] = defaultdict(Counter)
         for turn in self.turns:
             for slot in turn.slots:
@@ -93,12 +93,13 @@ class Alignment:
                     matches = {m.match for m in slot.mentions if m[:2] == slot.place}
                     if not matches & {Match.EXACT, Match.QUANTITY, Match.TYPO, Match.INFLECTED}:
                         words = without_marks(turn.sentence.words[slice(*slot.place)])
-                        forms[slot.values[0], words][turn.sentence.written(*slot.place)] += 1
+                        written = turn.sentence.written(*slot.place)
+                        forms[slot.values[0], words][written] += 1
         names = list(self.ontology.value_index)
         learned = defaultdict(list)
-        for (value, words), written in sorted(forms.items()):
-            if words and written.total() >= at_least:
-                learned[names[value]].append(written.most_common(1)[0][0])
+        for (value, words), uses in sorted(forms.items()):
+            if words:
+                learned[names[value]].append(uses.most_common(1)[0][0])
         return dict(learned)
 
     def _labelled(self, turn: Turn, finder: MentionFinder) -> Labelled:

@@ -190,7 +190,11 @@ def _likeness(
     """What kind of mention a run of a name's words is, if it is one at all."""
     weakest = max(ways, key=RANK.__getitem__)
     alone = first == last
-    if alone and weakest is Match.TYPO and (len(word) < 3 or frequency(word) > EVERYDAY + 1):
+    if (
+        alone
+        and weakest is Match.TYPO
+        and (len(word) < 3 or (len(word) < 6 and frequency(word) > EVERYDAY + 1))
+    ):
         return None
     if last - first + 1 == len(name.words):
         return None if weakest is Match.EXACT else (weakest, name.detail)

@@ -1,0 +1,265 @@
+"""Fills the primer's sentences with a domain's values, said as loosely as people say them."""
+
+import random
+import re
+import tomllib
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import resources
+
+import numpy as np
+
+from trainer.data.ontology import NO, YES, Facet, Ontology
+from trainer.language.mentions import Aliases, Sentence
+from trainer.language.mentions.scales import Scale
+from trainer.language.mentions.topics import polar_values
+from trainer.language.mentions.words import ENGLISH, EVERYDAY, dictionary, frequency, is_content
+from trainer.language.ranges import range_phrases
+from trainer.language.turns import Turn, Values
+from trainer.language.typos import mistype
+
+SENTENCES: dict[str, list[str]] = tomllib.loads(
+    (resources.files(__package__) / "primer.toml").read_text("utf-8")
+)
+_KINDS = {"wishes": 9, "refusals": 5, "corrections": 2, "indifference": 2, "chatter": 3}
+_SLOT = re.compile(r"\{([-+=?]?)(\w*)\}")
+_EITHER = re.compile(r"\(([^()]*)\)")
+
+
+@dataclass
+class _Draft:
+    """The meaning of a turn while it is being written."""
+
+    unused: list[Facet]  # facets that it has not spoken of, the next one last
+    facet: Facet  # the one that it last spoke of
+    inform: dict[str, list[str]] = field(default_factory=dict)
+    exclude: dict[str, list[str]] = field(default_factory=dict)
+    dontknow: list[str] = field(default_factory=list)
+    said: set[str] = field(default_factory=set)
+
+
+class _UnsayableError(Exception):
+    """The domain has too few facets or values for this sentence."""
+
+
+class Primer:
+    def __init__(self, ontology: Ontology, aliases: Aliases, rng: random.Random) -> None:
+        self._ontology, self._aliases, self._rng = ontology, aliases, rng
+        self._slips = np.random.default_rng(rng.getrandbits(32))
+        self._facets = [facet for facet in ontology.facets if facet.values]
+        self._scales = {facet.name: Scale.of(facet) for facet in self._facets}
+        self._polar = {facet.name: polar_values(facet) for facet in self._facets}
+        phrases = [*ontology.values, *(phrase for known in aliases.values() for phrase in known)]
+        names = [Sentence(phrase).words for phrase in phrases]
+        self._whole_names = {"".join(words) for words in names}
+        # Everyday words inside names, such as "Young" and "Wood", mostly mean nothing.
+        parts = {word for words in names if len(words) > 1 for word in words if is_content(word)}
+        self._decoys = sorted(word for word in parts if frequency(word) > EVERYDAY + 1)
+
+    def turn(self) -> Turn:
+        while True:
+            try:
+                return self._turn()
+            except _UnsayableError:
+                continue
+
+    def _turn(self) -> Turn:
+        rng = self._rng
+        facets = rng.sample(self._facets, len(self._facets))
+        draft = _Draft(facets, facets[-1])
+        asked = facets[-1] if rng.random() < 0.5 else None
+        offered: dict[str, Values] = {}
+        parts = []
+        if asked and rng.random() < 0.7:
+            if answer := self._answer(draft, offered):
+                parts.append(answer)
+        elif asked:
+            rng.shuffle(facets)  # the user speaks of whatever is on their mind
+        while not parts or (len(parts) < 3 and rng.random() < 0.3):
+            kind = rng.choices(list(_KINDS), list(_KINDS.values()))[0]
+            parts.append(self._fill(kind, draft))
+        text = parts[0] + "".join(rng.choice(SENTENCES["joiners"]) + part for part in parts[1:])
+        if rng.random() < 0.12 and not (offered or (asked and self._polar[asked.name])):
+            text = f"{rng.choice(SENTENCES['openers'])} {text}"
+        turn = Turn(
+            text=self._typed(text),
+            requested=[asked.name] if asked and not offered else [],
+            offered=offered,
+            inform=dict(draft.inform),
+            exclude=dict(draft.exclude),
+            dontknow=draft.dontknow,
+        )
+        return mistype(turn, 0.1, self._slips) if rng.random() < 0.15 else turn
+
+    def _answer(self, draft: _Draft, offered: dict[str, Values]) -> str:
+        """An answer that names nothing, or "" if the user is to name the facet that was asked."""
+        facet, draw = draft.facet, self._rng.random()
+        polar = self._polar[facet.name]
+        if draw < 0.3:
+            kind = "declines" if draw < 0.03 and not polar else "shrugs"
+            draft.dontknow.append(facet.name)
+        elif polar and draw < 0.9:
+            kind = self._rng.choice(sorted(polar))
+            draft.inform[facet.name] = [polar[kind]]
+        elif draw < 0.38:
+            kind, value = self._rng.choice([YES, NO]), self._rng.choice(facet.values)
+            offered[facet.name] = value
+            draft.inform |= {facet.name: [value]} if kind == YES else {}
+        elif draw < 0.6 and not polar:
+            return self._value("+", self._next_facet(draft), draft, clear=True)
+        else:
+            return ""
+        draft.unused.pop()
+        return self._fill(kind, draft)
+
+    def _fill(self, kind: str, draft: _Draft) -> str:
+        sentence = self._rng.choice(SENTENCES[kind])
+        sentence = _EITHER.sub(lambda options: self._rng.choice(options[1].split("|")), sentence)
+        draft.facet = draft.unused[-1] if draft.unused else draft.facet
+        clear = "{label}" in sentence
+        return _SLOT.sub(lambda slot: self._slot(slot[1], slot[2], draft, clear), sentence)
+
+    def _slot(self, sign: str, name: str, draft: _Draft, clear: bool) -> str:
+        match name:
+            case "item":
+                return self._ontology.item
+            case "word":
+                return self._word()
+            case "label" | "other":
+                facet = draft.facet if name == "label" else self._rng.choice(self._facets)
+                if self._polar[facet.name]:
+                    raise _UnsayableError
+                return facet.label
+            case "v":
+                return self._value(sign, self._next_facet(draft), draft, clear)
+            case "s":
+                if self._scales[draft.facet.name] or self._polar[draft.facet.name]:
+                    raise _UnsayableError
+                return self._value(sign, draft.facet, draft, clear)
+            case "p":
+                return self._phrasing(sign, draft)
+            case "it":
+                return self._description(sign, draft)
+        facet = self._next_facet(draft)
+        draft.dontknow.append(facet.name)
+        return facet.label
+
+    def _next_facet(self, draft: _Draft) -> Facet:
+        if not draft.unused:
+            raise _UnsayableError
+        draft.facet = draft.unused.pop()
+        return draft.facet
+
+    def _description(self, sign: str, draft: _Draft) -> str:
+        rng = self._rng
+        shapes = [(1, 0), (0, 1), (2, 0), (1, 1), (0, 2), (2, 1), (1, 2)]
+        before, after = rng.choice(shapes if sign == "+" else shapes[:2])
+        words = [rng.choice(["a", "a", "a good", "some", "a nice"])]
+        words += [self._value(sign, self._next_facet(draft), draft, False) for _ in range(before)]
+        words += [self._ontology.item] if not before or rng.random() < 0.7 else []
+        for _ in range(after):
+            # "A comedy without Adam Sandler", "a comedy not set in France".
+            if sign == "+" and rng.random() < 0.1:
+                words += [rng.choice(["not", "but not"]), self._phrasing("-", draft)]
+            else:
+                words.append(self._phrasing(sign, draft))
+        return " ".join(words)
+
+    def _phrasing(self, sign: str, draft: _Draft) -> str:
+        facet = self._next_facet(draft)
+        if self._polar[facet.name]:
+            return f"with {self._value(sign, facet, draft, True)}"
+        plain = (f"with {{value}} {facet.label}", f"with {facet.label} {{value}}")
+        loose = ("with {value}", "in {value}", "by {value}", "that is {value}")
+        phrasing = self._rng.choice(
+            2 * facet.phrasings + plain if facet.phrasings else plain + loose
+        )
+        return phrasing.replace("{value}", self._value(sign, facet, draft, True))
+
+    def _value(self, sign: str, facet: Facet, draft: _Draft, clear: bool) -> str:
+        """Words for a random value. Unless the facet is `clear` already, they must show it."""
+        if polar := self._polar[facet.name]:
+            if (meaning := {"+": YES, "-": NO}.get(sign)) not in polar:
+                raise _UnsayableError
+            draft.inform[facet.name] = [polar[meaning]]
+            return facet.label
+        if scale := self._scales[facet.name]:
+            values, words = self._amount(facet, scale, clear)
+        else:
+            values = [self._rng.choice(facet.values)]
+            words = self._name(facet, values[0])
+        if draft.said & {*values}:
+            raise _UnsayableError
+        draft.said.update(values)
+        if sign != "=":
+            (draft.inform if sign == "+" else draft.exclude).setdefault(facet.name, []).extend(
+                values
+            )
+        return words
+
+    def _name(self, facet: Facet, value: str) -> str:
+        rng, draw = self._rng, self._rng.random()
+        words, aliases = value.split(), self._aliases.get((facet.name, value))
+        if aliases and draw < 0.25:
+            return rng.choice(aliases)
+        if draw > 0.92:
+            return (
+                mistype(Turn(text=value), 1 / len(words), self._slips).text
+                if len(value) > 3
+                else value
+            )
+        if len(words) > 1 and draw > 0.68:
+            part = words[-1] if draw > 0.72 else words[0]
+            telling = len(part) > 2 and frequency(part.casefold()) < EVERYDAY + 1.5
+            return part if telling else value
+        if len(words) > 1 and draw > 0.66 and len(facet.values) < 100:
+            return "".join(word[0] for word in words).upper()
+        if len(words) == 1 and value.isalpha() and len(value) > 4 and draw > 0.78:
+            changed = [f"{value}s", f"{value}s", f"{value[:-1]}ish", f"{value[:-1]}ian", value[:-2]]
+            return rng.choice(changed)
+        return value
+
+    def _amount(self, facet: Facet, scale: Scale, clear: bool) -> tuple[list[str], str]:
+        rng, draw, count = self._rng, self._rng.random(), len(facet.values)
+        suffix = "" if clear or scale.unit else f" {facet.label}"
+        if draw < 0.25:
+            end, own = rng.choice(["low", "high"]), scale.dimension in ENGLISH["vague"]
+            word = rng.choice(ENGLISH["vague"][scale.dimension if own else "any"][end])
+            values = [facet.values[at] for at in scale.end(end)]
+            return values, word if own or clear else f"{word} {facet.label}"
+        first = last = rng.randrange(count)
+        if draw < 0.5 or not facet.bounds:
+            return [facet.values[first]], facet.values[first] + suffix
+        low, high = facet.bounds[first]
+        if draw < 0.65 and low is not None and high is not None:
+            number = low + (high - low) * rng.choice([0, 0.2, 0.4, 0.5, 0.8])
+            unit = "" if scale.dimension == "calendar" or (clear and draw < 0.57) else facet.unit
+            digits = f"{number:.0f}" if high - low > 5 else f"{number:g}"
+            return [facet.values[first]], f"{digits} {unit}".strip() + suffix
+        first, last = rng.choice([(0, last), (first, count - 1), (first, last)])
+        words = rng.choice(range_phrases(facet, first, last))
+        if not any(map(str.isdigit, words)):
+            raise _UnsayableError
+        if clear and rng.random() < 0.3 and facet.unit:
+            words = words.replace(f" {facet.unit}", "")
+        return list(facet.values[first : last + 1]), words + suffix
+
+    def _word(self) -> str:
+        pool = self._decoys if self._decoys and self._rng.random() < 0.25 else _everyday_words()
+        word = self._rng.choice(pool)
+        if word in self._whole_names or word.removesuffix("s") in self._whole_names:
+            raise _UnsayableError
+        return word
+
+    def _typed(self, text: str) -> str:
+        """`text` as someone might type it."""
+        rng = self._rng
+        if rng.random() < 0.5:
+            return text.lower()
+        return text[:1].upper() + text[1:] + rng.choice(["", ".", ".", "!"])
+
+
+@cache
+def _everyday_words() -> list[str]:
+    ranked = dictionary().word_frequency.dictionary.most_common(6000)
+    return [word for word, _ in ranked[150:] if word.isalpha() and is_content(word)]

@@ -1,0 +1,112 @@
+"""The matcher, behind the trackers' protocol."""
+
+import itertools
+import random
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import torch
+from pydantic import BaseModel
+from safetensors.numpy import load_file, save_file
+from torch import Tensor
+
+from trainer.data.ontology import Ontology
+from trainer.errors import reading
+from trainer.trackers.base import Belief, TrackerLesson, Utterance
+from trainer.trackers.matcher.examples import Situated, examples_of, situate
+from trainer.trackers.matcher.features import Describer
+from trainer.trackers.matcher.memory import Layout, Reading
+from trainer.trackers.matcher.parsing import Parser
+from trainer.trackers.matcher.primer import Primer
+from trainer.trackers.matcher.scorer import Scorer
+from trainer.trackers.matcher.vocabulary import Vocabulary
+
+SETTINGS, WEIGHTS = "matcher.json", "matcher.safetensors"
+STAGE = "Tracker"
+TURNS_PER_FACET = 1000  # of a lesson's distinct turns; more do not help
+LEAST_TURNS = 6000
+PRIMER_TURNS = 5000
+PRIMER_WEIGHT = 0.5  # of a primer's turn, beside one of the lesson's
+BATCH = 2000  # utterances whose features are held at once
+
+
+class _Saved(BaseModel):
+    vocabulary: Vocabulary
+    features: list[str]
+    sharpness: float
+
+
+class MatcherTracker:
+    def __init__(
+        self, ontology: Ontology, vocabulary: Vocabulary, scorer: Scorer, device: torch.device
+    ) -> None:
+        self._vocabulary, self._scorer = vocabulary, scorer
+        self._describer = Describer(ontology, Parser(ontology, vocabulary))
+        self._layout = Layout(ontology, device)
+
+    @classmethod
+    def fit(cls, lesson: TrackerLesson) -> Self:
+        return cls._taught(lesson, Vocabulary(), Scorer.untrained())
+
+    def extended(self, lesson: TrackerLesson) -> Self:
+        # The temperature stays: this lesson's dev part may hold no language that is new.
+        return self._taught(replace(lesson, dev=[]), self._vocabulary, self._scorer)
+
+    @classmethod
+    def _taught(cls, lesson: TrackerLesson, vocabulary: Vocabulary, scorer: Scorer) -> Self:
+        ontology, rng = lesson.ontology, random.Random(lesson.seed)
+        share = 0.5 if lesson.quick else 1
+        limit = int(share * max(LEAST_TURNS, TURNS_PER_FACET * ontology.n_facets))
+        train = situate(rng.sample(lesson.train, len(lesson.train)), limit)
+        lesson.progress(STAGE, 0, None)
+        vocabulary = vocabulary.extended(ontology, [turn for turn, _ in train], lesson.aliases)
+        describer = Describer(ontology, Parser(ontology, vocabulary))
+        lesson.progress(STAGE, 0.2, None)
+        primer = Primer(ontology, vocabulary.aliases_by_value, rng)
+        primed = (Situated(primer.turn(), {}) for _ in range(int(share * PRIMER_TURNS)))
+        examples = [
+            *examples_of(ontology, describer, train),
+            *examples_of(ontology, describer, primed, PRIMER_WEIGHT),
+        ]
+        lesson.progress(STAGE, 0.6, None)
+        dev = list(examples_of(ontology, describer, situate(lesson.dev, limit // 4)))
+        scorer = scorer.trained(examples).calibrated(dev)
+        lesson.progress(STAGE, 1, None)
+        return cls(ontology, vocabulary, scorer, lesson.device)
+
+    def save(self, folder: Path) -> None:
+        scorer = self._scorer
+        saved = _Saved(
+            vocabulary=self._vocabulary, features=list(scorer.columns), sharpness=scorer.sharpness
+        )
+        (folder / SETTINGS).write_text(saved.model_dump_json(), encoding="utf-8")
+        save_file({"weights": np.ascontiguousarray(scorer.weights)}, folder / WEIGHTS)
+
+    @classmethod
+    def load(cls, folder: Path, ontology: Ontology, device: torch.device) -> Self:
+        with reading(folder / SETTINGS):
+            saved = _Saved.model_validate_json((folder / SETTINGS).read_bytes())
+        columns = {name: column for column, name in enumerate(saved.features)}
+        scorer = Scorer(columns, load_file(folder / WEIGHTS)["weights"], saved.sharpness)
+        return cls(ontology, saved.vocabulary, scorer, device)
+
+    def read(self, utterances: Sequence[Utterance]) -> Reading:
+        turns = []
+        for start in range(0, len(utterances), BATCH):
+            described = list(map(self._describer.describe, utterances[start : start + BATCH]))
+            choices = list(itertools.chain.from_iterable(turn.choices for turn in described))
+            rows = iter(self._scorer.probabilities(choices).tolist())
+            turns += [self._layout.entries(decisions, rows) for decisions in described]
+        return self._layout.reading(turns)
+
+    def start(self, dialogues: int) -> Tensor:
+        return self._layout.start(dialogues)
+
+    def update(self, memory: Tensor, reading: Reading, rows: Tensor) -> Tensor:
+        return self._layout.update(memory, reading, rows)
+
+    def belief(self, memory: Tensor) -> Belief:
+        return self._layout.belief(memory)

@@ -1,0 +1,106 @@
+"""The words that a matcher learns before any weights: aliases, facets' topics, everyday words."""
+
+import itertools
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Self
+
+from pydantic import BaseModel
+
+from trainer.data.ontology import Ontology
+from trainer.language.mentions import Aliases, Match
+from trainer.language.mentions.alignment import Alignment
+from trainer.language.mentions.evidence import Labelled
+from trainer.language.mentions.topics import root, roots
+from trainer.language.turns import Turn
+from trainer.trackers.matcher.wording import SHRUGS_AT_ONE, SINGLE_CUES
+
+TOPIC_USES, TOPIC_SHARE = 5, 0.8  # a topic word is used this often, this mostly for one facet
+EVERYDAY_USES = 3
+LIKELY = 0.3  # a doubtful alias does little harm here, since the scorer learns how far to trust it
+
+
+class Vocabulary(BaseModel):
+    aliases: dict[str, dict[str, list[str]]] = {}  # facet -> value -> phrases
+    topics: dict[str, list[str]] = {}  # facet -> roots of words that people use for it
+    everyday: list[str] = []  # words used around values, to which slips are corrected
+
+    @property
+    def aliases_by_value(self) -> Aliases:
+        return {
+            (facet, value): phrases
+            for facet, values in self.aliases.items()
+            for value, phrases in values.items()
+        }
+
+    def extended(self, ontology: Ontology, turns: Sequence[Turn], given: Aliases) -> Self:
+        """This vocabulary, with the `given` aliases and what `turns` show."""
+        known = _merged(self.aliases_by_value, given)
+        alignment = Alignment(ontology, turns, known)
+        alignment.solve(LIKELY)
+        aliases: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        for (facet, value), phrases in _merged(known, alignment.aliases()).items():
+            aliases[facet][value] = list(phrases)
+        frames = [labelled.frame() for labelled in alignment.turns]
+        uses = Counter(word for frame in frames for word in frame if word.isalpha())
+        everyday = {word for word, count in uses.items() if count >= EVERYDAY_USES}
+        value_roots = {
+            root(labelled.sentence.words[mention.start])
+            for labelled in alignment.turns
+            for mention in labelled.mentions
+            if mention.match is Match.EXACT and mention.stop - mention.start == 1
+        }
+        barred = value_roots | roots(ontology.item) | set(map(root, SINGLE_CUES))
+        topics = _topics(ontology, turns, alignment.turns, barred)
+        return type(self)(
+            aliases=aliases,
+            topics={
+                facet.name: sorted({*self.topics.get(facet.name, ()), *topics[facet.name]})
+                for facet in ontology.facets
+            },
+            everyday=sorted({*self.everyday, *everyday}),
+        )
+
+
+def _merged(first: Aliases, second: Aliases) -> Aliases:
+    return {
+        key: list(dict.fromkeys([*first.get(key, ()), *second.get(key, ())]))
+        for key in {**first, **second}
+    }
+
+
+def _topics(
+    ontology: Ontology, turns: Sequence[Turn], aligned: list[Labelled], barred: set[str]
+) -> dict[str, set[str]]:
+    """Words that go with one facet: in the agent's questions, beside its values, in shrugs."""
+    texts = set()
+    shrugs: Counter[tuple[str, str]] = Counter()
+    for turn, labelled in zip(turns, aligned, strict=True):
+        frame = labelled.frame()
+        if len(turn.requested) == 1:
+            question = re.split(r"[.!?,]", turn.agent.strip(".!? "))[-1]
+            texts.add((turn.requested[0], question, ""))
+        if len(turn.dontknow) == 1 and not turn.inform:
+            texts.add((turn.dontknow[0], " ".join(frame), ""))
+        if len(turn.dontknow) == 1:
+            shrugs.update((turn.dontknow[0], word) for word in frame if word in SHRUGS_AT_ONE)
+        for slot in labelled.slots:
+            if slot.place:
+                start, stop = slot.place
+                near = [*_until_value(frame[:start][::-1][:2]), *_until_value(frame[stop:][:3])]
+                texts.add((ontology.facets[slot.facet].name, " ".join(near), turn.text))
+    together = Counter((facet, word) for facet, text, _ in texts for word in roots(text) - barred)
+    together += shrugs
+    uses: Counter[str] = Counter()
+    for (_, word), count in together.items():
+        uses[word] += count
+    topics = defaultdict(set)
+    for (facet, word), count in together.items():
+        if count >= max(1 if word in SHRUGS_AT_ONE else TOPIC_USES, TOPIC_SHARE * uses[word]):
+            topics[facet].add(word)
+    return topics
+
+
+def _until_value(words: list[str]) -> Iterator[str]:
+    return itertools.takewhile(str.isalpha, words)
