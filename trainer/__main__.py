@@ -1,10 +1,16 @@
-from trainer.commands import corpus, datasets
+from trainer.commands import agents, corpus, datasets, trackers
 from trainer.commands.common import Program
 
 main = Program(
     "trainer",
     help="Import catalogs, simulate dialogues, and train conversational recommenders.",
-    commands=[*datasets.COMMANDS, corpus.corpus],
+    commands=[
+        *datasets.COMMANDS,
+        corpus.corpus,
+        agents.train,
+        agents.evaluate,
+        trackers.tracker_group,
+    ],
 )
 
 if __name__ == "__main__":

@@ -2,5 +2,6 @@
 
 from trainer.trackers.base import Tracker
 from trainer.trackers.lstm import LstmTracker
+from trainer.trackers.matcher import MatcherTracker
 
-TRACKERS: dict[str, type[Tracker]] = {"lstm": LstmTracker}
+TRACKERS: dict[str, type[Tracker]] = {"matcher": MatcherTracker, "lstm": LstmTracker}

@@ -1,7 +1,7 @@
 """Runs a tracker over written dialogues, and reads its beliefs as plain values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -20,6 +20,7 @@ class Understanding:
     values: dict[str, list[str]]
     excluded: dict[str, list[str]]
     dontknow: list[str]
+    chances: dict[tuple[str, str], float] = field(default_factory=dict, compare=False)  # of values
 
 
 def understand(belief: Belief, ontology: Ontology) -> list[Understanding]:
@@ -34,6 +35,7 @@ def understand(belief: Belief, ontology: Ontology) -> list[Understanding]:
     for row, value in zip(*wanted.nonzero(), strict=True):
         name = ontology.facets[owner[value]].name
         readings[row].values.setdefault(name, []).append(ontology.values[value])
+        readings[row].chances[name, ontology.values[value]] = float(values[row, value])
     for row, value in zip(*(excluded > 0.5).nonzero(), strict=True):
         name = ontology.facets[owner[value]].name
         readings[row].excluded.setdefault(name, []).append(ontology.values[value])
