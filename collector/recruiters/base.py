@@ -1,0 +1,206 @@
+"""What every recruiter promises, whatever the kind of work.
+
+A recruiter sells places. A place is one person doing one bundle of tasks for fixed pay and perhaps
+a bonus, so nothing here knows what the tasks are.
+"""
+
+import enum
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Annotated, Protocol, TypeVar, runtime_checkable
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+T = TypeVar("T")
+
+THROTTLE_PAUSES = (0.25, 1.0, 4.0)  # seconds; after the last, the next round tries again
+TIMEOUT_SECONDS = 20
+
+
+class PlatformError(Exception):
+    """A call failed. Unless this is an `OutcomeUnknown`, the platform did nothing."""
+
+
+class Declined(PlatformError):
+    """The platform said no to this request, and may well accept others."""
+
+
+class Throttled(PlatformError):
+    """The platform asked for fewer requests."""
+
+
+class OutcomeUnknown(PlatformError):
+    """The request was sent but no clear reply came, so it may have been carried out."""
+
+
+class NotRecruited(Exception):
+    """Someone arrived whom the recruiter did not send. The message is for them."""
+
+
+class Audience(BaseModel):
+    """Who may take part, and the platform's own settings. A platform reads only its fields."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    project: Annotated[str, StringConstraints(pattern=r"^[0-9A-Za-z]*$")] = ""  # Prolific
+    filter_set: str = ""  # Prolific: saved screeners
+    signed_urls: bool = False  # Prolific: on offer to selected workspaces only
+    live: bool = False  # MTurk: real money instead of the sandbox
+    countries: Annotated[  # MTurk, as are the rest
+        tuple[Annotated[str, StringConstraints(pattern=r"^[A-Z]{2}$")], ...], Field(max_length=30)
+    ] = ()
+    min_approval_percent: Annotated[int, Field(ge=0, le=100)] = 0
+    min_approved: Annotated[int, Field(ge=0, le=1_000_000)] = 0
+    masters: bool = False
+
+
+@dataclass(frozen=True)
+class Quote:
+    pay_fee_cents: int = 0
+    bonus_fee_cents: int = 0  # on the largest bonus
+    funds_cents: int | None = None  # what the account holds, where there is an account
+
+
+class Terms(BaseModel):
+    """What workers are offered. Stored at launch, so it never holds a credential."""
+
+    model_config = ConfigDict(frozen=True)
+
+    title: str
+    description: str
+    currency: str
+    pay_cents: int
+    bonus_cents: int  # the most that one place can earn on top of its pay
+    minutes: int
+    entry_url: str = ""
+    completion_code: str = ""
+    audience: Audience = Audience()
+
+    @property
+    def hourly_cents(self) -> int:
+        return self.pay_cents * 60 // self.minutes
+
+    @property
+    def time_allowed(self) -> timedelta:
+        """Generous to slow workers, and always above Prolific's floor of 2 + 2t + 2 sqrt(t)."""
+        return timedelta(minutes=4 * self.minutes + 10)
+
+    def place_cents(self, quote: Quote) -> int:
+        """The most that one place can cost."""
+        return self.pay_cents + self.bonus_cents + quote.pay_fee_cents + quote.bonus_fee_cents
+
+
+@dataclass(frozen=True)
+class Arrival:
+    worker_id: str
+    submission_id: str  # the platform's name for this person's place
+
+
+@dataclass(frozen=True)
+class WayBack:
+    """How someone who has finished claims their pay: by a code, a link, or a form to post."""
+
+    code: str = ""
+    url: str = ""
+    form: Mapping[str, str] = field(default_factory=dict)
+
+
+class Visibility(enum.StrEnum):
+    OPEN = "open"
+    PAUSED = "paused"
+    STOPPED = "stopped"
+
+
+class Standing(enum.Enum):
+    """Where a submission stands on the platform."""
+
+    WORKING = enum.auto()
+    SUBMITTED = enum.auto()
+    APPROVED = enum.auto()
+    REJECTED = enum.auto()
+    GIVEN_UP = enum.auto()  # returned or timed out: its place is free, but it can take a bonus
+
+
+@dataclass(frozen=True)
+class Submission:
+    id: str
+    worker_id: str
+    standing: Standing
+
+
+@dataclass(frozen=True)
+class Posting:
+    """Places that are already on the platform, and the study or HIT that holds them."""
+
+    id: str
+    places: int
+
+
+@dataclass(frozen=True)
+class Bonus:
+    """A bonus that has been priced but not paid."""
+
+    fee_cents: int
+    send: Callable[[], object]  # may pay again if it is called again
+
+
+@dataclass(frozen=True)
+class Rules:
+    label: str
+    minimum_hourly_cents: Mapping[str, int]  # also the currencies that it pays in
+    largest_posting: int | None = None
+    refills_rejected: bool = False  # whether a rejected submission's place is offered again
+    shortest_rejection: int = 1  # characters
+    rejection_categories: tuple[str, ...] = ()
+
+
+class Recruiter(Protocol):
+    rules: Rules
+
+    def quote(self) -> Quote:
+        """Price one place; raise `PlatformError` if the terms cannot be published."""
+
+    def way_back(self, reference: str) -> WayBack:
+        """How to claim the pay for the place that the recruiter knows as `reference`."""
+
+
+@runtime_checkable
+class Platform(Recruiter, Protocol):
+    """A recruiter that finds people and moves money. All but `Bonus.send` is safe to repeat."""
+
+    def post(self, token: str, places: int, earlier: Sequence[Posting], again: bool) -> str:
+        """Add places, and return the id of the posting that holds them.
+
+        `again` says that this `token` was tried before, so its places may be there already.
+        """
+
+    def show(self, posting_id: str, visibility: Visibility) -> None: ...
+
+    def arrival(self, query: Mapping[str, str]) -> Arrival | None:
+        """Who an entry URL claims to bring, or None for someone who is only looking."""
+
+    def verify(self, query: Mapping[str, str], postings: Sequence[Posting]) -> None:
+        """Raise `NotRecruited` unless the arrival holds a place in one of these postings."""
+
+    def submissions(self, posting_id: str) -> Iterator[Submission]: ...
+
+    def approve(self, submission_id: str) -> None: ...
+
+    def reject(self, submission_id: str, message: str, category: str) -> None: ...
+
+    def bonuses(self, submission_id: str) -> list[int]:
+        """The amount in cents of each bonus that the platform has paid on this submission."""
+
+    def prepare_bonus(self, arrival: Arrival, cents: int, token: str) -> Bonus: ...
+
+
+def patiently(call: Callable[[], T]) -> T:
+    """Repeat a call that was throttled, which is safe because it was not carried out."""
+    for pause in THROTTLE_PAUSES:
+        try:
+            return call()
+        except Throttled:
+            time.sleep(pause)
+    return call()

@@ -1,0 +1,212 @@
+"""Amazon Mechanical Turk, by its last published interface. Its closure was set for 2026-09-30."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime, timedelta
+from functools import cache
+from typing import Any
+from xml.etree import ElementTree
+
+import boto3
+from botocore import exceptions
+from botocore.config import Config
+
+from collector.payments.amounts import decimal_text, parse_cents, share
+from collector.recruiters.base import (
+    TIMEOUT_SECONDS,
+    Arrival,
+    Bonus,
+    Declined,
+    NotRecruited,
+    OutcomeUnknown,
+    PlatformError,
+    Posting,
+    Quote,
+    Rules,
+    Standing,
+    Submission,
+    Terms,
+    Throttled,
+    Visibility,
+    WayBack,
+    patiently,
+)
+
+QUESTION_SCHEMA = (
+    "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/2006-07-14/"
+    "ExternalQuestion.xsd"
+)
+PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
+LIFETIME = timedelta(days=30)
+LONG_AGO = datetime(2015, 1, 1, tzinfo=UTC)
+FEE_PERCENT, MASTERS_FEE_PERCENT = 20, 5
+
+APPROVED_COUNT = "00000000000000000040"
+APPROVAL_PERCENT = "000000000000000000L0"
+LOCALE = "00000000000000000071"
+MASTERS = {True: "2F1QJWKUDD8XADTFD2Q0G6UTO95ALH", False: "2ARFPLSP75KLA8M8DH1HTEQVJT3SY6"}
+
+STANDINGS = {
+    "Submitted": Standing.SUBMITTED,
+    "Approved": Standing.APPROVED,
+    "Rejected": Standing.REJECTED,
+}
+
+
+class MTurk:
+    # The fee doubles on a HIT of ten places, so a campaign is several smaller HITs.
+    rules = Rules("MTurk", minimum_hourly_cents={"USD": 0}, largest_posting=9)
+
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+        service, site = ("", "www") if terms.audience.live else ("-sandbox", "workersandbox")
+        endpoint = f"https://mturk-requester{service}.us-east-1.amazonaws.com"
+        self.endpoint = os.environ.get("MTURK_ENDPOINT", endpoint)
+        self.worker_site = os.environ.get("MTURK_WORKER_SITE", f"https://{site}.mturk.com")
+
+    def quote(self) -> Quote:
+        terms = self.terms
+        if len(terms.title) > 128 or len(terms.description) > 2000:
+            raise PlatformError("MTurk allows 128 characters of title and 2,000 of description.")
+        percent = FEE_PERCENT + MASTERS_FEE_PERCENT * terms.audience.masters
+        return Quote(
+            share(terms.pay_cents, percent, 100),
+            share(terms.bonus_cents, FEE_PERCENT, 100),
+            parse_cents(self._call("get_account_balance")["AvailableBalance"]),
+        )
+
+    def post(self, token: str, places: int, earlier: Sequence[Posting], again: bool) -> str:
+        # MTurk forgets a request token after a day; an annotation lasts as long as its HIT.
+        for hit in self._rows("list_hits", "HITs") if again else []:
+            if hit.get("RequesterAnnotation") == token:
+                return hit["HITId"]
+        question = ElementTree.Element("ExternalQuestion", xmlns=QUESTION_SCHEMA)
+        ElementTree.SubElement(question, "ExternalURL").text = self.terms.entry_url
+        ElementTree.SubElement(question, "FrameHeight").text = "0"
+        return self._call(
+            "create_hit",
+            Title=self.terms.title,
+            Description=self.terms.description,
+            Reward=decimal_text(self.terms.pay_cents),
+            MaxAssignments=places,
+            LifetimeInSeconds=int(LIFETIME.total_seconds()),
+            AssignmentDurationInSeconds=int(self.terms.time_allowed.total_seconds()),
+            Question=ElementTree.tostring(question, encoding="unicode"),
+            QualificationRequirements=self._qualifications(),
+            RequesterAnnotation=token,
+            UniqueRequestToken=token,
+        )["HIT"]["HITId"]
+
+    def show(self, posting_id: str, visibility: Visibility) -> None:
+        expiry = datetime.now(UTC) + LIFETIME if visibility is Visibility.OPEN else LONG_AGO
+        self._call("update_expiration_for_hit", HITId=posting_id, ExpireAt=expiry)
+
+    def arrival(self, query: Mapping[str, str]) -> Arrival | None:
+        if query.get("assignmentId", PREVIEW) == PREVIEW:
+            return None
+        names = ("assignmentId", "hitId", "workerId")
+        if not all(re.fullmatch(r"[0-9A-Z]{1,64}", query.get(name, "")) for name in names):
+            raise NotRecruited("This link lacks your worker id. Accept the HIT on MTurk.")
+        if query.get("turkSubmitTo", "").rstrip("/") != self.worker_site:
+            raise NotRecruited("This link did not come from MTurk. Accept the HIT there.")
+        return Arrival(query["workerId"], query["assignmentId"])
+
+    def verify(self, query: Mapping[str, str], postings: Sequence[Posting]) -> None:
+        # MTurk names a worker only after they submit; until then the HIT is all there is to check.
+        if query["hitId"] not in {posting.id for posting in postings}:
+            raise NotRecruited("This HIT is not part of the study. Please return it.")
+
+    def way_back(self, reference: str) -> WayBack:
+        # MTurk insists on a second field.
+        form = {"assignmentId": reference, "code": self.terms.completion_code}
+        return WayBack(url=f"{self.worker_site}/mturk/externalSubmit", form=form)
+
+    def submissions(self, posting_id: str) -> Iterator[Submission]:
+        for row in self._rows("list_assignments_for_hit", "Assignments", HITId=posting_id):
+            standing = STANDINGS[row["AssignmentStatus"]]
+            yield Submission(row["AssignmentId"], row["WorkerId"], standing)
+
+    def approve(self, submission_id: str) -> None:
+        try:
+            self._call("approve_assignment", AssignmentId=submission_id)
+        except Declined:
+            # Approving twice is an error on MTurk, though the worker has their pay.
+            assignment = self._call("get_assignment", AssignmentId=submission_id)["Assignment"]
+            if assignment["AssignmentStatus"] != "Approved":
+                raise
+
+    def reject(self, submission_id: str, message: str, category: str) -> None:
+        self._call("reject_assignment", AssignmentId=submission_id, RequesterFeedback=message)
+
+    def bonuses(self, submission_id: str) -> list[int]:
+        rows = self._rows("list_bonus_payments", "BonusPayments", AssignmentId=submission_id)
+        return [parse_cents(row["BonusAmount"]) for row in rows]
+
+    def prepare_bonus(self, arrival: Arrival, cents: int, token: str) -> Bonus:
+        return Bonus(
+            fee_cents=share(cents, FEE_PERCENT, 100),
+            send=lambda: self._call(
+                "send_bonus",
+                WorkerId=arrival.worker_id,
+                AssignmentId=arrival.submission_id,
+                BonusAmount=decimal_text(cents),
+                Reason=f"Your bonus for: {self.terms.title}",
+                UniqueRequestToken=token,
+            ),
+        )
+
+    def _qualifications(self) -> list[dict[str, Any]]:
+        audience = self.terms.audience
+        floors = {
+            APPROVED_COUNT: audience.min_approved,
+            APPROVAL_PERCENT: audience.min_approval_percent,
+        }
+        tests: dict[str, dict[str, Any]] = {
+            kind: {"Comparator": "GreaterThanOrEqualTo", "IntegerValues": [floor]}
+            for kind, floor in floors.items()
+            if floor
+        }
+        if audience.countries:
+            locales = [{"Country": country} for country in audience.countries]
+            tests[LOCALE] = {"Comparator": "In", "LocaleValues": locales}
+        if audience.masters:
+            tests[MASTERS[audience.live]] = {"Comparator": "Exists"}
+        return [{"QualificationTypeId": kind, **test} for kind, test in tests.items()]
+
+    def _rows(self, operation: str, key: str, **request: str) -> Iterator[dict[str, Any]]:
+        # boto3's paginators would bypass the handling of throttling and errors in `_call`.
+        while True:
+            page = self._call(operation, MaxResults=100, **request)
+            yield from page.get(key, [])
+            if not page.get("NextToken"):
+                return
+            request["NextToken"] = page["NextToken"]
+
+    def _call(self, operation: str, **request: Any) -> Any:
+        return patiently(lambda: self._call_once(operation, request))
+
+    def _call_once(self, operation: str, request: Mapping[str, Any]) -> Any:
+        try:
+            return getattr(_client(self.endpoint), operation)(**request)
+        except exceptions.ClientError as error:
+            cause = error.response["Error"]
+            if error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500:
+                raise OutcomeUnknown(f"MTurk failed: {cause['Message']}") from error
+            failure = Throttled if cause["Code"] == "ThrottlingException" else Declined
+            raise failure(f"MTurk refused: {cause['Message']}") from error
+        except exceptions.HTTPClientError as error:
+            raise OutcomeUnknown(f"MTurk did not answer ({type(error).__name__}).") from error
+        except exceptions.BotoCoreError as error:
+            raise PlatformError(f"MTurk could not be reached: {error}") from error
+
+
+@cache
+def _client(endpoint: str) -> Any:
+    # boto3's own retries would repeat a bonus whose reply was lost.
+    config = Config(
+        retries={"total_max_attempts": 1},
+        connect_timeout=TIMEOUT_SECONDS,
+        read_timeout=TIMEOUT_SECONDS,
+    )
+    return boto3.Session().client("mturk", "us-east-1", endpoint_url=endpoint, config=config)

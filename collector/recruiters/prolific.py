@@ -1,0 +1,270 @@
+"""Prolific: one study for a campaign, whose places only grow."""
+
+import html
+import itertools
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+import httpx
+import jwt
+
+from collector.payments.amounts import decimal_text, rounded_up
+from collector.recruiters.base import (
+    TIMEOUT_SECONDS,
+    Arrival,
+    Bonus,
+    Declined,
+    NotRecruited,
+    OutcomeUnknown,
+    PlatformError,
+    Posting,
+    Quote,
+    Rules,
+    Standing,
+    Submission,
+    Terms,
+    Throttled,
+    Visibility,
+    WayBack,
+    patiently,
+)
+
+API_URL = "https://api.prolific.com"
+COMPLETION_URL = "https://app.prolific.com/submissions/complete"
+ISSUER = "https://www.prolific.com"
+URL_PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+
+# Every other status, the passing PROCESSING and UNKNOWN included, means "ask again later".
+STANDINGS = {
+    "AWAITING REVIEW": Standing.SUBMITTED,
+    "APPROVED": Standing.APPROVED,
+    "PARTIALLY APPROVED": Standing.APPROVED,
+    "REJECTED": Standing.REJECTED,
+    "RETURNED": Standing.GIVEN_UP,
+    "TIMED-OUT": Standing.GIVEN_UP,
+    "SCREENED OUT": Standing.GIVEN_UP,
+}
+ACTIONS = {
+    ("UNPUBLISHED", Visibility.OPEN): "PUBLISH",
+    ("PAUSED", Visibility.OPEN): "START",
+    ("ACTIVE", Visibility.PAUSED): "PAUSE",
+    ("ACTIVE", Visibility.STOPPED): "STOP",
+    ("PAUSED", Visibility.STOPPED): "STOP",
+}
+
+
+class NotFound(Declined):
+    pass
+
+
+class Prolific:
+    rules = Rules(
+        "Prolific",
+        minimum_hourly_cents={"GBP": 600, "USD": 800},
+        refills_rejected=True,
+        shortest_rejection=100,
+        rejection_categories=(
+            *("NO_DATA", "LOW_EFFORT", "FAILED_CHECK", "FAILED_INSTRUCTIONS"),
+            *("TOO_QUICKLY", "NO_CODE", "BAD_CODE", "OTHER"),
+        ),
+    )
+
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+        self.api_url = os.environ.get("PROLIFIC_URL", API_URL).rstrip("/")
+
+    def quote(self) -> Quote:
+        if not self.terms.audience.project:
+            raise PlatformError("Name the Prolific project that will hold the study.")
+        workspace = self._call("GET", f"projects/{self.terms.audience.project}/")["workspace"]
+        balance = self._call("GET", f"workspaces/{workspace}/balance/")
+        if balance["currency_code"] != self.terms.currency:
+            raise PlatformError(
+                f"The Prolific workspace pays in {balance['currency_code']}, "
+                f"but this campaign is priced in {self.terms.currency}."
+            )
+        pay_fee, bonus_fee = self._fee(self.terms.pay_cents), self._fee(self.terms.bonus_cents)
+        return Quote(pay_fee, bonus_fee, balance["available_balance"])
+
+    def post(self, token: str, places: int, earlier: Sequence[Posting], again: bool) -> str:
+        if earlier:
+            total = places + sum(posting.places for posting in earlier)
+            path = f"studies/{earlier[0].id}/"
+            if self._call("GET", path)["total_available_places"] < total:
+                self._call("PATCH", path, json={"total_available_places": total})
+            return earlier[0].id
+        # Creating a study has no idempotency key, so look for the draft of an earlier attempt.
+        studies = self._rows(f"projects/{self.terms.audience.project}/studies/") if again else []
+        for study in studies:
+            if study.get("internal_name") == token:
+                return study["id"]
+        return self._call("POST", "studies/", json=self._draft(token, places))["id"]
+
+    def show(self, posting_id: str, visibility: Visibility) -> None:
+        status = self._call("GET", f"studies/{posting_id}/")["status"]
+        if status == "PUBLISHING" and visibility is not Visibility.OPEN:
+            raise PlatformError("Prolific is still publishing the study.")
+        if action := ACTIONS.get((status, visibility)):
+            self._call("POST", f"studies/{posting_id}/transition/", json={"action": action})
+
+    def arrival(self, query: Mapping[str, str]) -> Arrival:
+        if not all(re.fullmatch(r"[0-9A-Za-z]{1,64}", query.get(n, "")) for n in URL_PARAMETERS):
+            raise NotRecruited("This link lacks your Prolific id. Open the study from Prolific.")
+        return Arrival(query["PROLIFIC_PID"], query["SESSION_ID"])
+
+    def verify(self, query: Mapping[str, str], postings: Sequence[Posting]) -> None:
+        ours = query["STUDY_ID"] in {posting.id for posting in postings}
+        if not (ours and (self._is_signed(query) or self._holds_place(query))):
+            raise NotRecruited(
+                "Prolific has no open place for you in this study. Open the study from Prolific."
+            )
+
+    def way_back(self, reference: str) -> WayBack:
+        code = self.terms.completion_code
+        return WayBack(code, f"{COMPLETION_URL}?{urlencode({'cc': code})}")
+
+    def submissions(self, posting_id: str) -> Iterator[Submission]:
+        for row in self._rows("submissions/", study=posting_id, ordering="started_at"):
+            standing = STANDINGS.get(row["status"], Standing.WORKING)
+            yield Submission(row["id"], row["participant_id"], standing)
+
+    def approve(self, submission_id: str) -> None:
+        self._call("POST", f"submissions/{submission_id}/transition/", json={"action": "APPROVE"})
+
+    def reject(self, submission_id: str, message: str, category: str) -> None:
+        review = {"action": "REJECT", "message": message, "rejection_category": category}
+        self._call("POST", f"submissions/{submission_id}/transition/", json=review)
+
+    def bonuses(self, submission_id: str) -> list[int]:
+        paid = self._call("GET", f"submissions/{submission_id}/").get("bonus_payments") or []
+        return [round(cents) for cents in paid]
+
+    def prepare_bonus(self, arrival: Arrival, cents: int, token: str) -> Bonus:
+        study = self._call("GET", f"submissions/{arrival.submission_id}/")["study_id"]
+        # Unlike a study's reward, a bonus is written in pounds or dollars.
+        row = f"{arrival.submission_id},{decimal_text(cents)}"
+        batch = self._call(
+            "POST", "submissions/bonus-payments/", json={"study_id": study, "csv_bonuses": row}
+        )
+        return Bonus(
+            fee_cents=rounded_up(batch["total_amount"]) - cents,
+            send=lambda: self._call("POST", f"bulk-bonus-payments/{batch['id']}/pay/"),
+        )
+
+    def _fee(self, cents: int) -> int:
+        if not cents:
+            return 0
+        place = {"reward": cents, "total_available_places": 1}
+        cost = self._call("POST", "study-cost-calculator/", json=place)["total_cost"]
+        return rounded_up(cost) - cents
+
+    def _draft(self, token: str, places: int) -> dict[str, Any]:
+        terms, audience = self.terms, self.terms.audience
+        query = "&".join(f"{name}={{{{%{name}%}}}}" for name in URL_PARAMETERS)
+        # Approval waits for the outbox, which knows whether the work was finished.
+        code = {
+            "code": terms.completion_code,
+            "code_type": "COMPLETED",
+            "actions": [{"action": "MANUALLY_REVIEW"}],
+        }
+        return {
+            "name": terms.title,
+            "internal_name": token,
+            "description": f"<p>{html.escape(terms.description)}</p>",
+            "project": audience.project,
+            "external_study_url": f"{terms.entry_url}?{query}",
+            "prolific_id_option": "url_parameters",
+            "completion_codes": [code],
+            "total_available_places": places,
+            "estimated_completion_time": terms.minutes,
+            "maximum_allowed_time": int(terms.time_allowed.total_seconds()) // 60,
+            "reward": terms.pay_cents,
+            **({"filter_set_id": audience.filter_set} if audience.filter_set else {"filters": []}),
+            **({"is_external_study_url_secure": True} if audience.signed_urls else {}),
+        }
+
+    def _is_signed(self, query: Mapping[str, str]) -> bool:
+        """Whether a fresh token vouches for this arrival, which saves asking the API."""
+        token = query.get("prolific_token", "")
+        if not (token and self.terms.audience.signed_urls):
+            return False
+        try:
+            key = _signing_keys(self.api_url).get_signing_key_from_jwt(token)
+            claims = jwt.decode(
+                token,
+                key,
+                algorithms=["RS256"],
+                issuer=ISSUER,
+                subject=query["SESSION_ID"],
+                options={"require": ["exp", "aud", "sub", "prolific"], "verify_aud": False},
+            )
+        except jwt.PyJWTError:
+            return False  # a token lasts two minutes, and its holder may still have a place
+        return urlsplit(claims["aud"]).netloc == urlsplit(self.terms.entry_url).netloc and all(
+            claims["prolific"].get(name) == query[name] for name in URL_PARAMETERS
+        )
+
+    def _holds_place(self, query: Mapping[str, str]) -> bool:
+        try:
+            submission = self._call("GET", f"submissions/{query['SESSION_ID']}/")
+        except NotFound:
+            return False
+        return (
+            submission["participant"] == query["PROLIFIC_PID"]
+            and submission["study_id"] == query["STUDY_ID"]
+            # Someone who pasted no code, or the wrong one, can still come and do the work.
+            and STANDINGS.get(submission["status"]) in (None, Standing.SUBMITTED)
+        )
+
+    def _rows(self, path: str, **query: str) -> Iterator[dict[str, Any]]:
+        for number in itertools.count(1):
+            page = self._call("GET", path, params={**query, "page": number, "page_size": 100})
+            yield from page["results"]
+            if not (page.get("_links", {}).get("next") or {}).get("href"):
+                return
+
+    def _call(self, method: str, path: str, **request: Any) -> Any:
+        return patiently(lambda: self._call_once(method, path, **request))
+
+    def _call_once(self, method: str, path: str, **request: Any) -> Any:
+        token = os.environ.get("PROLIFIC_TOKEN", "").strip()
+        # An HTTP library would quote a malformed header, and so the token, in its error.
+        if not re.fullmatch(r"[!-~]+", token):
+            raise PlatformError("Set PROLIFIC_TOKEN to a Prolific API token and restart.")
+        headers = {"Authorization": f"Token {token}"}
+        try:
+            reply = _http().request(
+                method, f"{self.api_url}/api/v1/{path}", headers=headers, **request
+            )
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            raise PlatformError(f"Prolific could not be reached: {error}") from error
+        except httpx.HTTPError as error:
+            raise OutcomeUnknown(f"Prolific did not answer: {error}") from error
+        if reply.is_client_error:
+            failure = {404: NotFound, 429: Throttled}.get(reply.status_code, Declined)
+            raise failure(f"Prolific refused ({reply.status_code}): {_cause(reply)}")
+        if not reply.is_success:
+            raise OutcomeUnknown(f"Prolific failed ({reply.status_code}).")
+        return None if reply.status_code == httpx.codes.ACCEPTED else reply.json()
+
+
+def _cause(reply: httpx.Response) -> str:
+    try:
+        return str(reply.json()["error"]["detail"])
+    except (ValueError, KeyError, TypeError):
+        return reply.reason_phrase
+
+
+@cache
+def _http() -> httpx.Client:
+    return httpx.Client(timeout=TIMEOUT_SECONDS)
+
+
+@cache
+def _signing_keys(api_url: str) -> jwt.PyJWKClient:
+    keys_url = f"{api_url}/.well-known/study/jwks.json"
+    return jwt.PyJWKClient(keys_url, lifespan=3600, timeout=TIMEOUT_SECONDS)

@@ -1,0 +1,1 @@
+"""Local servers that keep state and enforce the platforms' documented rules, over real HTTP."""
