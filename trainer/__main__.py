@@ -1,4 +1,4 @@
-from trainer.commands import agents, corpus, datasets, trackers
+from trainer.commands import agents, chat, corpus, datasets, trackers
 from trainer.commands.common import Program
 
 main = Program(
@@ -9,6 +9,7 @@ main = Program(
         corpus.corpus,
         agents.train,
         agents.evaluate,
+        chat.chat,
         trackers.tracker_group,
     ],
 )

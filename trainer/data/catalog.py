@@ -114,6 +114,7 @@ def _facet(name: str, spec: FacetSpec, kept: set[str]) -> Facet:
         questions=spec.questions,
         phrasings=spec.phrasings,
         unit=spec.unit,
+        ask_people=spec.ask_people,
         bounds=tuple(bounds[value] for value in values) if bounds else (),
         aliases={value: phrases for value, phrases in spec.aliases.items() if value in kept},
     )

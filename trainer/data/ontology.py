@@ -25,6 +25,7 @@ class Facet:
     # For a range: each value's numbers, low <= x < high, with None at an open end.
     bounds: tuple[tuple[float | None, float | None], ...] = ()
     aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    ask_people: bool = True
 
 
 @dataclass(frozen=True)

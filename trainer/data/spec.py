@@ -23,6 +23,7 @@ The facets of this dataset. Edits apply the next time that the dataset is opened
   bins       for a range, in rising order: each holds the numbers below its bound
   unit       for a range: the word after a number, or "year" for calendar years
   aliases    other ways to say a value
+  ask_people false if few people have a view: a free chat then understands it, but never asks
 
 Delete a facet's section to leave the facet out."""
 
@@ -54,6 +55,7 @@ class FacetSpec(Strict):
     unit: str = ""
     bins: tuple[Bin, ...] = ()
     aliases: dict[str, tuple[str, ...]] = {}
+    ask_people: bool = True
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -1,0 +1,83 @@
+"""A tracker, a recommender and a policy, stepping a batch of dialogues together."""
+
+from dataclasses import dataclass, replace
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from trainer.policies.base import Policy, Situation
+from trainer.recommenders.base import Audience, Recommender
+from trainer.trackers.base import Belief, Reading, Tracker
+
+
+@dataclass(frozen=True)
+class AgentState:
+    memory: Tensor  # the tracker's
+    profile: Tensor  # the recommender's
+    asked: Tensor  # [dialogues, facets]
+    hidden: Tensor | None  # [dialogues, items]: never to be listed
+    turn: int = 0
+
+    def __getitem__(self, rows: Tensor) -> "AgentState":
+        hidden = None if self.hidden is None else self.hidden[rows]
+        return AgentState(
+            self.memory[rows], self.profile[rows], self.asked[rows], hidden, self.turn
+        )
+
+    def after(self, action: Tensor) -> "AgentState":
+        asked = functional.one_hot(action, self.asked.shape[1] + 1)[:, :-1].bool()
+        return replace(self, asked=self.asked | asked, turn=self.turn + 1)
+
+
+@dataclass(frozen=True)
+class Decision:
+    action: Tensor  # [dialogues]: a facet to ask about, or the number of facets to recommend
+    log_chances: Tensor  # [dialogues, facets + 1]: of each action, were actions sampled
+    value: Tensor | None
+
+
+@dataclass(frozen=True)
+class Agent:
+    tracker: Tracker
+    recommender: Recommender
+    policy: Policy
+    hide_seen: bool = False
+
+    @torch.no_grad()
+    def start(self, audience: Audience) -> AgentState:
+        data, count = self.recommender.data, len(audience.users)
+        asked = torch.zeros(count, data.n_facets, dtype=torch.bool, device=data.device)
+        hidden = None
+        if self.hide_seen:
+            hidden = data.tensor(data.history[audience.users].astype(bool).toarray())
+        return AgentState(
+            self.tracker.start(count), self.recommender.profile(audience), asked, hidden
+        )
+
+    @torch.no_grad()
+    def listen(self, state: AgentState, reading: Reading, rows: Tensor) -> AgentState:
+        return replace(state, memory=self.tracker.update(state.memory, reading, rows))
+
+    @torch.no_grad()
+    def observe(
+        self, state: AgentState, last_turn: bool = False, belief: Belief | None = None
+    ) -> Situation:
+        """`belief` stands in for the tracker's where a person has corrected it."""
+        belief = belief or self.tracker.belief(state.memory)
+        scores = self.recommender.scores(state.profile, belief)
+        if state.hidden is not None:
+            scores = scores.masked_fill(state.hidden, -torch.inf)
+        askable = ~state.asked & (belief.stated + belief.dontknow < 0.5) & (not last_turn)
+        return Situation(belief, scores, askable, state.turn)
+
+    def decide(self, situation: Situation, explore: torch.Generator | None = None) -> Decision:
+        """The likeliest action or, with `explore`, a sampled one."""
+        preferences = self.policy(situation)
+        allowed = functional.pad(situation.askable, (0, 1), value=True)
+        log_chances = preferences.logits.masked_fill(~allowed, -torch.inf).log_softmax(1)
+        if explore is None:
+            action = log_chances.argmax(1)
+        else:
+            action = torch.multinomial(log_chances.exp(), 1, generator=explore)[:, 0]
+        return Decision(action, log_chances, preferences.value)

@@ -1,0 +1,1 @@
+"""A free conversation between a person and a trained agent."""

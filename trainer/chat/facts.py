@@ -1,0 +1,166 @@
+"""What is known of each item before binning and the dropping of rare values."""
+
+import math
+import re
+from collections import Counter
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from trainer.chat.moves import MOVES, plain
+from trainer.data import dataset as files
+from trainer.data.dataset import Dataset
+from trainer.data.ontology import Facet
+from trainer.language.mentions.words import stem
+from trainer.language.ranges import CALENDAR_YEAR
+from trainer.language.schemas import questions_for
+
+# Words that every question has, and that so say nothing of its facet.
+_QUESTION_WORDS = frozenset(["a", "the", "is", "it", "you", "would", "like", "should", "what"])
+
+
+class Facts:
+    def __init__(self, dataset: Dataset) -> None:
+        self.catalog, self.ontology = dataset.catalog, dataset.catalog.ontology
+        raw = pd.read_parquet(dataset.folder / files.VALUES)
+        raw = raw[raw["facet"].isin(self.ontology.facet_index)]
+        rows = pd.Index(self.catalog.ids).get_indexer(pd.Index(raw["item"]))
+        self.raw = raw.assign(item=rows).sort_values("item", kind="stable")
+
+    def of(self, item: int) -> dict[str, list[str]]:
+        """An item's values as people would say them, by facet."""
+        start, end = np.searchsorted(self.raw["item"].to_numpy(), [item, item + 1])
+        found: dict[str, list[str]] = {}
+        for _, name, value in self.raw.iloc[start:end].itertuples(index=False):
+            facet = self.ontology.facet(name)
+            found.setdefault(name, []).append(
+                amount(facet, float(value)) if facet.bounds else value
+            )
+        return {
+            facet.name: found[facet.name] for facet in self.ontology.facets if facet.name in found
+        }
+
+    def having(self, facet: str, values: list[str]) -> NDArray[np.bool_]:
+        """[items]: True where an item has one of `values`, be they bins, common or rare."""
+        index, found = self.ontology.value_index, np.zeros(self.catalog.n_items, bool)
+        for value in values:
+            if (facet, value) in index:
+                found[self._items_by_value[:, [index[facet, value]]].indices] = True
+            else:
+                found[self.rare_values.get((facet, value), [])] = True
+        return found
+
+    @cached_property
+    def _items_by_value(self) -> sparse.csc_array:
+        return self.catalog.has.tocsc()
+
+    @cached_property
+    def rare_values(self) -> dict[tuple[str, str], list[int]]:
+        """The items of each named value that was too rare for the tracker to learn."""
+        named = [facet.name for facet in self.ontology.facets if not facet.bounds]
+        rare: dict[tuple[str, str], list[int]] = {}
+        rows = self.raw[self.raw["facet"].isin(named)]
+        for item, facet, value in zip(*(rows[name].tolist() for name in rows), strict=True):
+            if (facet, value) not in self.ontology.value_index:
+                rare.setdefault((facet, value), []).append(item)
+        return rare
+
+    @cached_property
+    def numbers(self) -> dict[str, NDArray[np.float64]]:
+        """For each facet whose values have an order: every item's place in it, or NaN."""
+        numbers = {}
+        for facet in self.ontology.facets:
+            if facet.bounds or scale_of(facet):
+                rows = self.raw[self.raw["facet"] == facet.name]
+                places = rows["value"] if facet.bounds else rows["value"].map(scale_of(facet))
+                numbers[facet.name] = np.full(self.catalog.n_items, np.nan)
+                numbers[facet.name][rows["item"]] = places.astype(float)
+        return numbers
+
+    def comparison(self, text: str) -> tuple[str, int, str] | None:
+        """The facet and direction (1 or -1) of a comparative such as "newer", and the rest."""
+        options = []
+        for name in self.numbers:
+            label = re.escape(self.ontology.facet(name).label)
+            options.append((name, rf"(?:higher|more) {label}", rf"(?:lower|less|fewer) {label}"))
+        for comparative in MOVES["comparatives"]:
+            for word in comparative["about"]:
+                options += [
+                    (name, comparative["up"], comparative["down"])
+                    for name in self.numbers
+                    if word in self._names(self.ontology.facet(name))
+                ]
+        # "Longer than 2 hours" states a range, which is the tracker's to read.
+        no_amount = r"\b(?! than (?:\d|an? |(?:one|two|three|four|five)\b))"
+        found = [
+            (len(match[0]), -order, name, direction, text[: match.start()] + text[match.end() :])
+            for order, (name, up, down) in enumerate(options)
+            for direction, words in ((1, up), (-1, down))
+            if (match := re.search(rf"\b(?:{words}){no_amount}", text, re.IGNORECASE))
+        ]
+        return max(found)[2:] if found else None
+
+    @staticmethod
+    def _names(facet: Facet) -> list[str]:
+        return plain(f"{facet.name.replace('_', ' ')} {facet.label} {facet.unit}").split()
+
+    def facets_named(self, text: str) -> list[str]:
+        """The facets whose name or label stands in `text`."""
+        said = f" {_stems(text)} "
+        return [
+            facet.name
+            for facet in self.ontology.facets
+            if any(
+                f" {_stems(name)} " in said for name in (facet.name.replace("_", " "), facet.label)
+            )
+        ]
+
+    def topic(self, text: str, among: list[str] | None = None) -> str | None:
+        """The facet that `text` is most likely about, by the words in which it is asked and said."""
+        said = set(_stems(text).split())
+        names = list(self.ontology.facet_index) if among is None else among
+        if named := [name for name in self.facets_named(text) if name in names]:
+            return named[0]
+        scores = {name: sum(self._cues[name].get(word, 0) for word in said) for name in names}
+        best = max(names, key=scores.__getitem__)
+        return best if scores[best] >= 1 else None
+
+    @cached_property
+    def _cues(self) -> dict[str, dict[str, float]]:
+        """Each facet's words, weighted by how few facets share them."""
+        words = {
+            facet.name: set(
+                _stems(" ".join([facet.label, *questions_for(facet), *facet.phrasings])).split()
+            )
+            - _QUESTION_WORDS
+            - {"valu", stem(self.ontology.item)}
+            for facet in self.ontology.facets
+        }
+        shared = Counter(word for own in words.values() for word in own)
+        return {
+            name: {word: 1.5 / math.sqrt(shared[word]) for word in own}
+            for name, own in words.items()
+        }
+
+
+def amount(facet: Facet, number: float) -> str:
+    if facet.unit == CALENDAR_YEAR:
+        return f"{number:.0f}"
+    return f"{number:,.12g}" + (" " if facet.unit[:1].isalpha() else "") + facet.unit
+
+
+def scale_of(facet: Facet) -> dict[str, float]:
+    """The place of each value of an ordered category; empty for any other facet."""
+    for scale in MOVES["scales"].values():
+        if all(value.casefold() in scale for value in facet.values):
+            return {value: scale.index(value.casefold()) for value in facet.values}
+    if all(re.fullmatch(r"\d+(\.\d+)?", value) for value in facet.values):
+        return {value: float(value) for value in facet.values}
+    return {}
+
+
+def _stems(text: str) -> str:
+    return " ".join(map(stem, plain(text).split()))

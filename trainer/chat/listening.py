@@ -1,0 +1,101 @@
+"""Reads one message with the tracker, and folds it into a person's wishes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from trainer.agent import Agent
+from trainer.chat.facts import Facts, scale_of
+from trainer.chat.messages import Doubt, Wishes
+from trainer.data.spec import Kind
+from trainer.language.schemas import questions_for
+from trainer.trackers.base import Utterance
+from trainer.trackers.tracking import Understanding, understand
+
+UNSURE, SURE = 0.25, 0.7  # between these, the agent asks before it acts on a value
+
+
+@dataclass(frozen=True)
+class Heard:
+    sure: Understanding
+    doubts: list[Doubt]  # the likeliest first
+
+    def __bool__(self) -> bool:
+        return bool(self.sure.values or self.sure.excluded or self.sure.dontknow or self.doubts)
+
+
+@torch.no_grad()
+def hear(agent: Agent, text: str, question: str | None) -> Heard:
+    """Each message is read afresh, since the person may have taken earlier ones back."""
+    data, tracker = agent.recommender.data, agent.tracker
+    ontology = data.ontology
+    if not any(character.isalnum() or character == "$" for character in text):
+        return Heard(Understanding({}, {}, []), [])
+    said = Utterance(text)
+    if question:
+        said = Utterance(text, questions_for(ontology.facet(question))[0], (question,))
+    memory = tracker.update(tracker.start(1), tracker.read([said]), data.tensor([0]))
+    belief = tracker.belief(memory)
+    (sure,) = understand(belief, ontology)
+    doubts = []
+    by_facet = np.split(belief.values[0].cpu().numpy(), ontology.offsets[1:-1])
+    for facet, chances in zip(ontology.facets, by_facet, strict=True):
+        if (peak := chances.max()) < SURE:
+            sure.values.pop(facet.name, None)
+            if peak >= UNSURE:
+                likely = (
+                    np.flatnonzero(chances >= 0.9 * peak) if facet.bounds else [chances.argmax()]
+                )
+                doubts.append(
+                    (peak, Doubt(facet=facet.name, values=[facet.values[v] for v in likely]))
+                )
+    return Heard(sure, [doubt for _, doubt in sorted(doubts, key=lambda pair: -pair[0])])
+
+
+def want(wishes: Wishes, facts: Facts, name: str, values: list[str], adding: bool = False) -> None:
+    """New values replace a facet's earlier ones, unless the person is `adding` to them."""
+    several = facts.ontology.facet(name).kind in (Kind.CATEGORY, Kind.CATEGORIES)
+    kept = wishes.values.get(name, []) if adding and several else []
+    refused = [value for value in wishes.excluded.get(name, []) if value not in values]
+    wishes.forget(name)
+    wishes.values[name] = list(dict.fromkeys([*kept, *values]))
+    if refused:
+        wishes.excluded[name] = refused
+
+
+def withdraw(wishes: Wishes, name: str, values: list[str]) -> None:
+    """Neither want nor refuse these values any longer."""
+    for by_facet in (wishes.values, wishes.excluded):
+        if left := [value for value in by_facet.pop(name, []) if value not in values]:
+            by_facet[name] = left
+    if name not in wishes.values:
+        wishes.limits.pop(name, None)
+
+
+def absorb(wishes: Wishes, facts: Facts, heard: Understanding, adding: bool) -> None:
+    for name in heard.dontknow:
+        wishes.forget(name)
+        wishes.dontcare.append(name)
+    for name, values in heard.values.items():
+        want(wishes, facts, name, values, adding)
+    for name, values in heard.excluded.items():
+        withdraw(wishes, name, values)
+        wishes.dontcare = [other for other in wishes.dontcare if other != name]
+        wishes.excluded[name] = [*wishes.excluded.get(name, []), *values]
+
+
+def go_beyond(wishes: Wishes, facts: Facts, name: str, direction: int, items: list[int]) -> bool:
+    """Wish for more (1) or less (-1) of a facet than `items` typically have, if any item has."""
+    numbers, facet = facts.numbers[name], facts.ontology.facet(name)
+    known = np.sort(direction * numbers[items][~np.isnan(numbers[items])])
+    if not len(known):
+        known = np.sort(direction * numbers[~np.isnan(numbers)])
+    limit = direction * known[len(known) // 2]
+    beyond = direction * (numbers - limit) > 0
+    values = [value for value in facet.values if (facts.having(name, [value]) & beyond).any()]
+    if not values:
+        return False
+    want(wishes, facts, name, sorted(values, key=lambda value: scale_of(facet).get(value, 0)))
+    wishes.limits[name] = direction, float(limit)
+    return True

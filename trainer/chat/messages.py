@@ -1,0 +1,51 @@
+"""A chat's state and its replies, as plain data that can be stored. Needs no torch."""
+
+from pydantic import BaseModel
+
+
+class Wishes(BaseModel):
+    """Everything that the person has settled on so far."""
+
+    values: dict[str, list[str]] = {}
+    excluded: dict[str, list[str]] = {}
+    dontcare: list[str] = []
+    limits: dict[str, tuple[int, float]] = {}  # facet -> 1 (above) or -1 (below), and of what
+    liked: list[str] = []  # item ids
+    refused: list[str] = []
+
+    def forget(self, facet: str) -> None:
+        for wishes in (self.values, self.excluded, self.limits):
+            wishes.pop(facet, None)
+        self.dontcare = [other for other in self.dontcare if other != facet]
+
+
+class Doubt(BaseModel):
+    """Something that the person may have said."""
+
+    facet: str
+    values: list[str]
+
+
+class ChatState(BaseModel):
+    user: str | None = None  # the id of a user of the dataset
+    wishes: Wishes = Wishes()
+    earlier: list[Wishes] = []  # for undoing, the latest last
+    asked: list[str] = []  # facets
+    question: str | None = None  # the facet that the agent is waiting to hear about
+    doubts: list[Doubt] = []  # the agent is waiting to have the first confirmed
+    shown: list[str] = []  # the ids of the latest list
+    passed: list[str] = []  # ids shown since the wishes last changed
+    focus: str | None = None  # the item that "it" means
+
+
+class Item(BaseModel):
+    id: str
+    title: str
+
+
+class Reply(BaseModel):
+    reply: str
+    understood: dict[str, list[str]] = {}  # so far
+    excluded: dict[str, list[str]] = {}
+    items: list[Item] = []  # only when the reply is a new list
+    suggestions: list[str] = []  # likely next messages

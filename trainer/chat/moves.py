@@ -1,0 +1,57 @@
+"""Recognizes the moves of a conversation: greeting, undoing, pointing at a listed item, ..."""
+
+import re
+import tomllib
+from importlib import resources
+
+MOVES = tomllib.loads((resources.files(__package__) / "moves.toml").read_text("utf-8"))
+_FILLER = MOVES["filler"]
+_WHOLE = {
+    name: re.compile(rf"(?:{_FILLER} )*(?:{pattern})(?: {_FILLER})*")
+    for name, pattern in MOVES["whole"].items()
+}
+_CLAUSE_END = re.compile(r"[,.;:!?]+(?:\s+|$)")
+
+
+def plain(text: str) -> str:
+    """Lower-case words, without apostrophes or punctuation."""
+    return " ".join(re.findall(r"[\w#]+", re.sub("['’]", "", text.casefold())))
+
+
+def split_moves(text: str) -> tuple[set[str], str]:
+    """The moves that are whole clauses of `text`, and the rest of it."""
+    if whole := _whole_move(text):
+        return {whole}, ""
+    moves, rest, start = set(), "", 0
+    for end in [*(mark.end() for mark in _CLAUSE_END.finditer(text)), len(text)]:
+        clause, start = text[start:end], end
+        move = _whole_move(clause)
+        moves |= {move} if move else set()
+        if move in (None, "yes", "no"):  # these two may also answer a question about a facet
+            rest += clause
+    return moves, rest.strip()
+
+
+def _whole_move(text: str) -> str | None:
+    words = plain(text)
+    return next((name for name, move in _WHOLE.items() if move.fullmatch(words)), None)
+
+
+def has_cue(name: str, text: str, item: str = "item") -> bool:
+    pattern = MOVES["within"][name].replace("ITEM", re.escape(item))
+    return re.search(pattern, plain(text)) is not None
+
+
+def listed_places(text: str, item: str) -> tuple[list[int], str]:
+    """The places in a list that `text` points at (from 1; -1 is the last), and the rest of it."""
+    ordinal, number = "|".join(MOVES["places"]), "|".join([*MOVES["numbers"], r"\d\b"])
+    noun = rf"(?:one|ones|option|suggestion|pick|{re.escape(item)})\b"
+    # "the first" points at the list, but "the first world war" and "top rated" do not.
+    ends = r"(?=\s*(?:$|[,.;?!]|(?:and|or|but|is|was|about|please|from|have|sounds|looks)\b))"
+    pointer = re.compile(
+        rf"\b(?:the )?({ordinal}) {noun}|\bthe ({ordinal}){ends}|(?:\bnumber |\bno\. ?|#)({number})",
+        re.IGNORECASE,
+    )
+    names = MOVES["places"] | MOVES["numbers"]
+    words = ["".join(groups).lower() for groups in pointer.findall(text)]
+    return [names.get(word) or int(word) for word in words], pointer.sub(" ", text)

@@ -1,0 +1,121 @@
+"""Commands that train and evaluate agents."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from trainer.commands.common import PATH, json_option, report, seed_option, templates_option
+
+device_option = click.option("--device", help="cpu, cuda, ...  [default: a GPU if there is one]")
+quick_option = click.option("--quick", is_flag=True, help="Train briefly, for a first look.")
+USER_OPTIONS = [
+    click.option(
+        "--user",
+        type=click.Choice(["impatient", "patient", "forgetful"]),
+        help="The simulated user.",
+    ),
+    click.option("--reward", type=click.Choice(["linear", "ndcg", "cascade"]), help="For a list."),
+    click.option("--success-reward", type=float, help="The largest reward, C."),
+    click.option("--list-length", type=int, help="How far down a list the user looks, K."),
+    click.option("--turn-reward", type=float, help="The reward for an answered question."),
+    click.option("--quit-reward", type=float, help="The reward for a failure."),
+    click.option("--patience", type=float, help="Question t is answered with this to the power t."),
+    click.option("--max-turns", type=int, help="The user leaves if this turn is still a question."),
+    click.option("--min-rating", type=float, help="Targets are pairs rated at least this."),
+]
+
+
+def user_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in reversed(USER_OPTIONS):
+        command = option(command)
+    return command
+
+
+def _given(options: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+@click.command()
+@click.argument("dataset", type=PATH)
+@templates_option
+@click.option(
+    "--agent", help="posterior (the default), pa, npa, crm, maxent, maxent-full, maxent@K."
+)
+@click.option("--out", type=PATH, required=True, help="The run folder to write.")
+@quick_option
+@click.option("--tracker", type=click.Choice(["matcher", "lstm"]), help="In place of the agent's.")
+@click.option(
+    "--algorithm",
+    type=click.Choice(["actor-critic", "a3c", "policy-gradient"]),
+    help="How a learned policy trains, in place of the agent's way.",
+)
+@click.option("--hide-seen", is_flag=True, default=None, help="Never list what a user has rated.")
+@user_options
+@click.option(
+    "--parts", type=PATH, help="Keep trained parts in this folder, to reuse between runs."
+)
+@device_option
+@seed_option
+@json_option
+def train(
+    dataset: Path,
+    templates: Path | None,
+    out: Path,
+    user: str | None,
+    parts: Path | None,
+    device: str | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Train a tracker, a recommender and a policy.
+
+    The same command resumes an interrupted run.
+    """
+    from trainer import training
+    from trainer.data.dataset import Split, load_dataset
+    from trainer.errors import reading
+    from trainer.language.templates import read_templates
+    from trainer.progress import progress_bars
+    from trainer.settings import USERS, TrainSettings
+
+    given = _given(options)
+    own = {name: given.pop(name) for name in TrainSettings.model_fields if name in given}
+    with reading("options"):
+        settings = TrainSettings(user=USERS[user or "impatient"].but(**given), **own)
+    loaded, collected = load_dataset(dataset), read_templates(templates)
+    with progress_bars() as progress:
+        run = training.train(loaded, out, settings, collected, progress, device, parts)
+    dev = run.evaluate(dialogues=2000, split=Split.DEV, seed=settings.seed)
+    report({"run": str(out), "seconds": sum(run.record.seconds.values()), **dev}, as_json)
+
+
+@click.command()
+@click.argument("run", type=PATH)
+@click.option("--dialogues", type=click.IntRange(min=1), default=20_000, help="How many.")
+@click.option("--split", type=click.Choice(["test", "dev"]), default="test", help="Whose pairs.")
+@user_options
+@device_option
+@seed_option
+@json_option
+def evaluate(
+    run: Path,
+    dialogues: int,
+    split: str,
+    user: str | None,
+    device: str | None,
+    seed: int,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    """Measure a run against simulated users, by default those it was trained for."""
+    from trainer.data.dataset import Split
+    from trainer.errors import reading
+    from trainer.runs import load_run
+    from trainer.settings import USERS
+
+    loaded = load_run(run, device)
+    with reading("options"):
+        settings = (USERS[user] if user else loaded.record.settings.user).but(**_given(options))
+    report(loaded.evaluate(settings, dialogues, Split(split), seed), as_json)

@@ -1,0 +1,1 @@
+"""Measures of recommenders and agents, with their uncertainty."""

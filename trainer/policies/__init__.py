@@ -1,0 +1,1 @@
+"""Policies: which facet to ask about, and when to recommend."""

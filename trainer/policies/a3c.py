@@ -1,0 +1,75 @@
+"""A3C (algorithm 3): processes that each practise alone and update one shared network."""
+
+import copy
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+
+import torch
+import torch.multiprocessing
+
+from trainer.agent import Agent
+from trainer.errors import InputError
+from trainer.policies.gradient import Practice
+from trainer.simulation.simulator import Simulator
+
+LEARNERS = 2
+_process: dict[str, "_Learner"] = {}  # a learner process's own state
+
+
+class _Learner:
+    def __init__(
+        self, agent: Agent, simulator: Simulator, optimizer: torch.optim.Optimizer
+    ) -> None:
+        self.shared, self.optimizer, self.simulator = agent.policy, optimizer, simulator
+        own = copy.deepcopy(agent.policy, {id(agent.policy.data): agent.policy.data})
+        self.agent = replace(agent, policy=own)
+
+    def learn(self, steps: int, rate: float, seed: int) -> None:
+        own, practice = self.agent.policy, Practice(self.agent, self.simulator, seed)
+        self.optimizer.param_groups[0]["lr"] = rate
+        for _ in range(steps):
+            own.load_state_dict(self.shared.state_dict())
+            own.zero_grad()
+            practice.loss(critic=True).backward()
+            for shared, local in zip(self.shared.parameters(), own.parameters(), strict=True):
+                shared.grad = local.grad
+            self.optimizer.step()  # without a lock, as published
+
+
+def _start(agent: Agent, simulator: Simulator, optimizer: torch.optim.Optimizer) -> None:
+    torch.set_num_threads(1)
+    _process["learner"] = _Learner(agent, simulator, optimizer)
+
+
+def _learn(steps: int, rate: float, seed: int) -> None:
+    _process["learner"].learn(steps, rate, seed)
+
+
+@contextmanager
+def asynchronous_rounds(
+    practice: Practice, optimizer: torch.optim.Optimizer, steps: int
+) -> Iterator[Callable[[], None]]:
+    """Yield a function that has the learners make `steps` updates between them."""
+    if practice.simulator.data.device.type != "cpu":
+        raise InputError("A3C shares its network between processes on the CPU; use --device cpu")
+    # One update here creates the optimizer's statistics, which the learners then share too.
+    practice.loss(critic=True).backward()
+    optimizer.step()
+    optimizer.zero_grad()
+    practice.agent.policy.share_memory()
+    context = torch.multiprocessing.get_context("spawn")
+    setup = practice.agent, practice.simulator, optimizer
+    with ProcessPoolExecutor(LEARNERS, context, _start, setup) as learners:
+
+        def train_round() -> None:
+            rate, seeds = (
+                optimizer.param_groups[0]["lr"],
+                practice.rng.integers(2**31, size=LEARNERS),
+            )
+            shares = [learners.submit(_learn, steps // LEARNERS, rate, int(seed)) for seed in seeds]
+            for share in shares:
+                share.result()
+
+        yield train_round

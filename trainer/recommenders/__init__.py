@@ -1,0 +1,1 @@
+"""Recommenders: from a user and a belief to a score for every item."""

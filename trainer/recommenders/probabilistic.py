@@ -1,0 +1,106 @@
+"""The probabilistic recommenders of section 5.2.2: personalized (PR) and not (NPR)."""
+
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from trainer.data.dataset import Pairs
+from trainer.recommenders.base import Audience, Recommender, embedding, user_rows
+from trainer.recommenders.factorization import TopOne
+from trainer.recommenders.lesson import RecommenderLesson, SparseBeliefs
+from trainer.tensors import DatasetTensors
+from trainer.trackers.base import Belief
+
+
+class NonPersonalizedRecommender(Recommender):
+    """Scores an item by `belief @ W @ item's values`."""
+
+    def __init__(self, data: DatasetTensors) -> None:
+        super().__init__(data)
+        self.matching = nn.Parameter(torch.eye(data.n_values))  # W_f: a value matches itself
+        self.blend = nn.Parameter(torch.tensor([1.0, 4.0]))  # w_c: of taste and of matching
+        # Equation 5.5's softmax ignores a constant, but the sigmoids that train it need one.
+        self.offset = nn.Parameter(torch.zeros(()))
+        self.offset_by_value = nn.Parameter(torch.full((data.n_values, 1), -3.0))
+
+    def profile(self, audience: Audience) -> Tensor:
+        return self.blend.new_zeros(len(audience.users), 0)
+
+    def scores(self, profile: Tensor, belief: Belief) -> Tensor:
+        return self._scores(profile, belief.values @ self.matching)
+
+    def _scores(self, profile: Tensor, query: Tensor) -> Tensor:
+        return self.data.sum_over_own_values(self.blend[1] * query)
+
+    def _taste(self, users: Tensor, items: Tensor) -> Tensor | float:
+        return 0
+
+    @cached_property
+    def _own_values(self) -> tuple[Tensor, Tensor]:
+        """Each item's value indices [items, most values], and 1 where they are not padding."""
+        has = self.data.catalog.has
+        counts = np.diff(has.indptr)
+        places = np.arange(counts.max())
+        values = has.indices.take(has.indptr[:-1, None] + places, mode="clip")
+        return self.data.tensor(values).long(), self.data.tensor(places < counts[:, None]).float()
+
+    def list_scores(self, users: Tensor, items: Tensor, beliefs: SparseBeliefs) -> Tensor:
+        """Equation 5.5's exponent for users [pairs], their beliefs and items [pairs, length]."""
+        values, present = (table[items] for table in self._own_values)
+        matches = beliefs.times(self.matching).gather(1, values.flatten(1)).view_as(present)
+        return self.blend[0] * self._taste(users, items) + self.blend[1] * (matches * present).sum(
+            2
+        )
+
+    def fit(self, lesson: RecommenderLesson) -> None:
+        dev_beliefs = lesson.beliefs_about(lesson.dev.items)
+
+        def loss() -> Tensor:
+            pairs = lesson.draw(lesson.liked)
+            items = lesson.with_negatives(pairs.items, by_frequency=True)
+            beliefs = lesson.beliefs_about(pairs.items)
+            scores = self.list_scores(self.data.tensor(pairs.users), items, beliefs)
+            return negative_sampling_loss(
+                scores + self.offset + beliefs.times(self.offset_by_value)
+            )
+
+        def dev_scores(pairs: Pairs, rows: slice) -> Tensor:
+            beliefs = SparseBeliefs(dev_beliefs.values[rows], dev_beliefs.weights[rows])
+            return self._scores(self.profile(Audience(pairs.users)), beliefs.times(self.matching))
+
+        lesson.train("Recommender", self, loss, lambda: lesson.dev_mrr(dev_scores), 0.003, 0.02)
+
+
+class PersonalizedRecommender(NonPersonalizedRecommender):
+    """Adds the product of a user's and an item's embeddings."""
+
+    def __init__(self, data: DatasetTensors) -> None:
+        super().__init__(data)
+        self.users, self.items = embedding(data.n_users, 65), embedding(data.n_items, 65)
+
+    def profile(self, audience: Audience) -> Tensor:
+        return user_rows(self.users, audience.users)
+
+    def _scores(self, profile: Tensor, query: Tensor) -> Tensor:
+        return super()._scores(profile, query).addmm_(self.blend[0] * profile, self.items.T)
+
+    def _taste(self, users: Tensor, items: Tensor) -> Tensor:
+        user = self.users.index_select(0, users)
+        return (functional.embedding(items, self.items) * user[:, None]).sum(2)
+
+    def fit(self, lesson: RecommenderLesson) -> None:
+        pretrained = TopOne(self.data).to(self.data.device)
+        pretrained.fit(lesson)
+        # The pretrained item bias becomes one more factor.
+        self.users.data = functional.pad(pretrained.users.data, (0, 1), value=1)
+        self.items.data = torch.column_stack([pretrained.items.data, pretrained.item_bias.data])
+        super().fit(lesson)
+
+
+def negative_sampling_loss(scores: Tensor) -> Tensor:
+    """Equation 5.6, from scores [pairs, 1 + negatives] with the target's first."""
+    negatives = functional.logsigmoid(-scores[:, 1:]).sum(1)
+    return -(functional.logsigmoid(scores[:, 0]) + negatives).mean()

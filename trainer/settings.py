@@ -1,0 +1,89 @@
+"""What can be chosen about simulated users, agents and training."""
+
+import re
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from trainer.data.spec import Strict
+
+
+class UserSettings(Strict):
+    """How a simulated user behaves and rewards. The defaults are chapter 5's."""
+
+    name: str = "impatient"
+    success_reward: float = Field(default=30, gt=0)  # C
+    list_length: int = Field(default=30, ge=1)  # K
+    turn_reward: float = -1  # r_c
+    quit_reward: float = -10  # r_q
+    discount: float = Field(default=0.99, gt=0, le=1)  # gamma; for training only
+    reward: Literal["linear", "ndcg", "cascade"] = "linear"
+    patience: float = Field(default=0.8, gt=0, le=1)  # answers question t with patience ** t
+    max_turns: int = Field(default=20, ge=1)  # leaves if this turn is still a question
+    min_rating: float = 4  # targets are pairs rated at least this
+    recall: float = Field(default=1, ge=0, le=1)  # chance of knowing a facet after the opening
+    confusion: float = Field(default=0, ge=0, le=1)  # share of answers about another item
+    typos: float = Field(default=0, ge=0, le=1)  # share of words mistyped
+
+    def but(self, **changes: object) -> Self:
+        return self.model_validate(self.model_dump() | changes)
+
+
+IMPATIENT = UserSettings()
+USERS = {
+    "impatient": IMPATIENT,
+    "patient": IMPATIENT.but(
+        name="patient", success_reward=40, discount=0.95, patience=1, max_turns=7, min_rating=0
+    ),
+    "forgetful": IMPATIENT.but(name="forgetful", recall=0.6, confusion=0.1, typos=0.05),
+}
+
+Algorithm = Literal["actor-critic", "a3c", "policy-gradient"]
+
+
+class Recipe(Strict):
+    """The parts of an agent."""
+
+    tracker: str
+    recommender: str
+    policy: str
+    algorithm: Algorithm = "actor-critic"  # how a learned policy is trained
+    hide_seen: bool = False  # never list what the user rated in train
+
+
+AGENTS = {
+    "posterior": Recipe(tracker="matcher", recommender="posterior", policy="compact"),
+    "pa": Recipe(tracker="lstm", recommender="pr", policy="ranking"),
+    "npa": Recipe(tracker="lstm", recommender="npr", policy="ranking"),
+    "crm": Recipe(tracker="lstm", recommender="fm", policy="belief", algorithm="policy-gradient"),
+    "maxent": Recipe(tracker="lstm", recommender="fm", policy="maxent"),
+    "maxent-full": Recipe(tracker="lstm", recommender="fm", policy="maxent-full"),
+}
+MAXENT_AT = re.compile(r"maxent@([1-9]\d*)")
+
+
+class TrainSettings(Strict):
+    agent: str = "posterior"
+    user: UserSettings = IMPATIENT
+    seed: int = Field(default=0, ge=0)
+    quick: bool = False  # shorter training, for a first look
+    # In place of the agent's own parts:
+    tracker: Literal["matcher", "lstm"] | None = None
+    algorithm: Algorithm | None = None
+    hide_seen: bool | None = None
+    tracker_accuracy: float | None = None  # stop the `lstm` tracker early, at this on dev
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.agent not in AGENTS and not MAXENT_AT.fullmatch(self.agent):
+            raise ValueError(f"no agent {self.agent!r}; choose {', '.join(AGENTS)} or maxent@K")
+        return self
+
+    def but(self, **changes: object) -> Self:
+        return self.model_validate(self.model_dump() | changes)
+
+    @property
+    def recipe(self) -> Recipe:
+        usual = AGENTS.get(self.agent) or AGENTS["maxent"].model_copy(update={"policy": self.agent})
+        chosen = self.model_dump(include={"tracker", "algorithm", "hide_seen"}, exclude_none=True)
+        return usual.model_copy(update=chosen)

@@ -1,0 +1,1 @@
+"""Simulated users, and the engine that lets them talk to an agent."""

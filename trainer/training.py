@@ -1,0 +1,62 @@
+"""From a dataset to a run."""
+
+import shutil
+from pathlib import Path
+
+from trainer import runs, storage
+from trainer.data.dataset import Dataset
+from trainer.language.templates import TemplateSet, read_templates
+from trainer.progress import Progress, quietly
+from trainer.run_record import KIND, RECORD, RunRecord
+from trainer.settings import TrainSettings
+from trainer.tensors import choose_device
+from trainer.workshop import LOG, PART, Workshop, read_log
+
+
+def train(
+    dataset: Dataset,
+    out: Path | str,
+    settings: TrainSettings | None = None,
+    templates: TemplateSet | None = None,
+    progress: Progress = quietly,
+    device: str | None = None,
+    parts: Path | None = None,
+) -> runs.Run:
+    """Train an agent and store it in `out`, with all that it needs to be evaluated or to chat.
+
+    Finished parts wait in a folder beside `out` until the run is whole, so the same call resumes
+    an interrupted one. Name `parts` to keep them there instead, and share them between runs.
+    """
+    out, settings = Path(out).absolute(), settings or TrainSettings()
+    templates = templates or read_templates(None)
+    storage.check_replaceable(out, KIND)
+    folder = parts or out.with_name(f".{out.name}.parts")
+    workshop = Workshop(dataset, templates, folder, choose_device(device), progress)
+    trained = {
+        runs.TRACKER: workshop.tracker_folder(settings),
+        runs.RECOMMENDER: workshop.recommender_folder(settings, settings.recipe.recommender),
+        runs.POLICY: workshop.policy_folder(settings),
+        runs.LIVE_TRACKER: workshop.live_tracker_folder(settings),
+    }
+    logs = {name: read_log(part) for name, part in trained.items()}
+    record = RunRecord(
+        settings=settings,
+        recipe=settings.recipe,
+        dataset_fingerprint=dataset.fingerprint,
+        collected_templates=sum(t.source == "collected" for t in templates.templates),
+        device=workshop.data.device.type,
+        seconds={name: log.seconds for name, log in logs.items()},
+        curves={stage: curve for log in logs.values() for stage, curve in log.curves.items()},
+    )
+    with storage.writing_folder(out, KIND) as draft:
+        for name, part in trained.items():
+            storage.open_folder(part, PART)
+            shutil.copytree(
+                part, draft / name, ignore=shutil.ignore_patterns(LOG, storage.MANIFEST)
+            )
+        dataset.copy_to(draft / runs.DATASET)
+        templates.save(draft / runs.TEMPLATES)
+        (draft / RECORD).write_text(record.model_dump_json(indent=1), encoding="utf-8")
+    if parts is None:
+        shutil.rmtree(folder)
+    return runs.load_run(out, device)
