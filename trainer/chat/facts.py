@@ -14,8 +14,8 @@ from trainer.chat.moves import MOVES, plain
 from trainer.data import dataset as files
 from trainer.data.dataset import Dataset
 from trainer.data.ontology import Facet
+from trainer.data.spec import CALENDAR_YEAR
 from trainer.language.mentions.words import stem
-from trainer.language.ranges import CALENDAR_YEAR
 from trainer.language.schemas import questions_for
 
 # Words that every question has, and that so say nothing of its facet.

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from trainer.chat.facts import amount
 from trainer.chat.messages import Wishes
 from trainer.data.ontology import YES, Facet, Ontology
-from trainer.data.spec import Kind
-from trainer.language.ranges import CALENDAR_YEAR, name_values
+from trainer.data.spec import CALENDAR_YEAR, Kind
+from trainer.language.ranges import name_values
 
 
 def listing(parts: Iterable[str], last: str = "and") -> str:

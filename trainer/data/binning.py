@@ -6,8 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from trainer.data.spec import Bin
-from trainer.language.ranges import CALENDAR_YEAR
+from trainer.data.spec import CALENDAR_YEAR, Bin
 
 BINS = 5
 FEW_NUMBERS = 7  # up to here, each distinct number has a bin of its own

@@ -12,6 +12,8 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from trainer.errors import reading
 
+CALENDAR_YEAR = "year"  # the unit of a facet whose numbers are dates
+
 HEADER = """\
 The facets of this dataset. Edits apply the next time that the dataset is opened.
 

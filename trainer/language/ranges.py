@@ -1,8 +1,7 @@
 """Words for a run of a range facet's bins."""
 
 from trainer.data.ontology import Facet
-
-CALENDAR_YEAR = "year"  # the unit of a facet whose numbers are dates
+from trainer.data.spec import CALENDAR_YEAR
 
 # By which ends are bounded. The first wording of each is the one shown to people.
 _AMOUNTS = {

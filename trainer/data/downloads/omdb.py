@@ -44,11 +44,11 @@ class Tally:
 
 def films_of(path: Path, links: Path | None = None) -> list[Film]:
     """The rated films of a release, most rated first, so that one day's requests go furthest."""
-    folder = movielens._release_folder(path)
-    release = movielens._read_release(folder)
+    folder = movielens.release_folder(path)
+    release = movielens.read_release(folder)
     imdb_ids = {}
     if links or (folder / "links.csv").is_file():
-        linked = movielens._table(links or folder / "links.csv", ["movieId", "imdbId"])
+        linked = movielens.release_table(links or folder / "links.csv", ["movieId", "imdbId"])
         imdb_ids = dict(linked.itertuples(index=False))
     titles = dict(zip(release.movies["id"], release.movies["title"], strict=True))
     films = []

@@ -11,9 +11,8 @@ import pandas as pd
 from trainer.data.binning import make_bins
 from trainer.data.cells import PLACEHOLDERS, Numbers, one_spelling, read_answers, read_numbers
 from trainer.data.ontology import NO
-from trainer.data.spec import FacetSpec, Kind
+from trainer.data.spec import CALENDAR_YEAR, FacetSpec, Kind
 from trainer.data.tables import Table
-from trainer.language.ranges import CALENDAR_YEAR
 
 MOSTLY = 0.8  # of a column's cells must fit a kind; the others are reported
 PROSE_WORDS = 8  # a value's mean length, from which a column is free text

@@ -48,8 +48,8 @@ def read_movielens(
     A record finds its film by its `movieId`, by its `imdbID` through `links` (by default the
     release's links.csv, or else one beside the records), or by its title and year.
     """
-    folder = _release_folder(Path(path))
-    release = _read_release(folder)
+    folder = release_folder(Path(path))
+    release = read_release(folder)
     movies = release.movies.assign(title=release.movies["title"].map(readable_title))
     records: dict[str, omdb.Record] = {}
     left_out = {}
@@ -96,7 +96,7 @@ def readable_title(title: str) -> str:
     return _TRAILING_ARTICLE.sub(move_article, html.unescape(title).strip())
 
 
-def _release_folder(path: Path) -> Traversable:
+def release_folder(path: Path) -> Traversable:
     try:
         with reading(path):
             root: Traversable = path if path.is_dir() else zipfile.Path(path)
@@ -115,9 +115,9 @@ def _has_ratings(folder: Traversable) -> bool:
     return any((folder / name).is_file() for name in RATING_FILES)
 
 
-def _read_release(folder: Traversable) -> Release:
+def read_release(folder: Traversable) -> Release:
     if (folder / "ratings.csv").is_file():
-        movies = _table(folder / "movies.csv", ["movieId", "title", "genres"])
+        movies = release_table(folder / "movies.csv", ["movieId", "title", "genres"])
         ratings = _ratings(folder / "ratings.csv", ["userId", "movieId", "rating"])
         return _release(folder / "movies.csv", movies, ratings)
     if (folder / "ratings.dat").is_file():
@@ -126,10 +126,10 @@ def _read_release(folder: Traversable) -> Release:
         is_10m = (folder / "tags.dat").is_file() or (ratings["rating"] % 1 > 0).any()
         options = {"sep": "::", "engine": "python", "header": None, "quoting": csv.QUOTE_NONE}
         encoding = "utf-8-sig" if is_10m else "latin-1"
-        movies = _table(folder / "movies.dat", [0, 1, 2], encoding=encoding, **options)
+        movies = release_table(folder / "movies.dat", [0, 1, 2], encoding=encoding, **options)
         return _release(folder / "movies.dat", movies, ratings)
     columns = [0, 1, *range(6, 6 + len(GENRES_100K))]
-    films = _table(folder / "u.item", columns, sep="|", header=None, encoding="latin-1")
+    films = release_table(folder / "u.item", columns, sep="|", header=None, encoding="latin-1")
     flags = films.iloc[:, 2:].eq("1").to_numpy()
     genres = ["|".join(g for g, on in zip(GENRES_100K, row, strict=True) if on) for row in flags]
     ratings = _ratings(folder / "u.data", [0, 1, 2], sep="\t", header=None)
@@ -145,7 +145,7 @@ def _release(
     return Release(movies, ratings, shares_ids)
 
 
-def _table(file: Traversable, columns: list[Any], **options: Any) -> pd.DataFrame:
+def release_table(file: Traversable, columns: list[Any], **options: Any) -> pd.DataFrame:
     if not file.is_file():
         raise InputError(f"{file}: missing")
     options = {"dtype": str, "keep_default_na": False, "encoding": "utf-8-sig"} | options
@@ -154,7 +154,7 @@ def _table(file: Traversable, columns: list[Any], **options: Any) -> pd.DataFram
 
 
 def _ratings(file: Traversable, columns: list[Any], **options: Any) -> pd.DataFrame:
-    table = _table(file, columns, dtype=None, **options)
+    table = release_table(file, columns, dtype=None, **options)
     table = table.set_axis(["user", "item", "rating"], axis="columns")
     table = table.apply(pd.to_numeric, errors="coerce")
     if not (bad := table.index[table.isna().any(axis="columns")]).empty:
@@ -172,7 +172,7 @@ def _match(
 ) -> dict[str, omdb.Record]:
     by_imdb, by_title = defaultdict(list), defaultdict(list)
     if links and use_ids:
-        for movie, imdb in _table(links, ["movieId", "imdbId"]).itertuples(index=False):
+        for movie, imdb in release_table(links, ["movieId", "imdbId"]).itertuples(index=False):
             by_imdb[imdb.lstrip("t0")].append(movie)
     for movie, title in zip(movies["id"], movies["title"], strict=True):
         if year := _YEAR.search(title):
