@@ -24,6 +24,16 @@ def sample_dataset(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def sample_run(sample_dataset, tmp_path_factory):
+    """The default agent, trained briefly on `sample_dataset`."""
+    from trainer.settings import TrainSettings
+    from trainer.training import train
+
+    out = tmp_path_factory.mktemp("run") / "run"
+    return train(sample_dataset, out, TrainSettings(quick=True), device="cpu")
+
+
+@pytest.fixture(scope="session")
 def real_data():
     """Public datasets that may not be redistributed, from a folder beside the checkout."""
     if not REAL_DATA.is_dir():

@@ -48,9 +48,7 @@ class Agent:
     def start(self, audience: Audience) -> AgentState:
         data, count = self.recommender.data, len(audience.users)
         asked = torch.zeros(count, data.n_facets, dtype=torch.bool, device=data.device)
-        hidden = None
-        if self.hide_seen:
-            hidden = data.tensor(data.history[audience.users].astype(bool).toarray())
+        hidden = data.seen_by(audience.users) if self.hide_seen else None
         return AgentState(
             self.tracker.start(count), self.recommender.profile(audience), asked, hidden
         )

@@ -102,6 +102,10 @@ class DatasetTensors:
         shape = self.n_users + 1, self.n_items
         return sparse.csr_array((weights, (pairs.users, pairs.items)), shape=shape)
 
+    def seen_by(self, users: Indices) -> Tensor:
+        """[users, items]: True where a user rated an item in train."""
+        return self.tensor(self.history[users].astype(bool).toarray())
+
     @cached_property
     def popularity(self) -> Indices:
         """[items]: how many users rated each in train."""

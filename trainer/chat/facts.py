@@ -119,7 +119,7 @@ class Facts:
         ]
 
     def topic(self, text: str, among: list[str] | None = None) -> str | None:
-        """The facet that `text` is most likely about, by the words in which it is asked and said."""
+        """The facet that `text` is about, by the words in which each is asked and said."""
         said = set(_stems(text).split())
         names = list(self.ontology.facet_index) if among is None else among
         if named := [name for name in self.facets_named(text) if name in names]:

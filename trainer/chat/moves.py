@@ -49,7 +49,8 @@ def listed_places(text: str, item: str) -> tuple[list[int], str]:
     # "the first" points at the list, but "the first world war" and "top rated" do not.
     ends = r"(?=\s*(?:$|[,.;?!]|(?:and|or|but|is|was|about|please|from|have|sounds|looks)\b))"
     pointer = re.compile(
-        rf"\b(?:the )?({ordinal}) {noun}|\bthe ({ordinal}){ends}|(?:\bnumber |\bno\. ?|#)({number})",
+        rf"\b(?:the )?({ordinal}) {noun}|\bthe ({ordinal}){ends}"
+        rf"|(?:\bnumber |\bno\. ?|#)({number})",
         re.IGNORECASE,
     )
     names = MOVES["places"] | MOVES["numbers"]

@@ -116,4 +116,4 @@ def _svd(matrix: sparse.sparray, rank: int, device: torch.device) -> tuple[Tenso
     for _ in range(5):  # subspace iteration; SciPy's exact solvers take minutes at this rank
         basis = torch.linalg.qr(torch.from_numpy(rows.T @ (rows @ basis.numpy())))[0]
     _, strengths, turn = torch.linalg.svd(torch.from_numpy(rows @ basis.numpy()), False)
-    return strengths[:rank].to(device), (basis @ turn.T)[:, :rank].to(device)
+    return strengths[:rank].to(device), (basis @ turn[:rank].T).to(device)

@@ -62,7 +62,7 @@ class Simulator:
         return SimulatedUsers(pairs, catalog, self.repertoire, self.user, rng, device)
 
     def meet(self, split: Split, dialogues: int, seed: int) -> Iterator[SimulatedUsers]:
-        """Batches of users, the same for the same seed. No pair recurs until all have had a turn."""
+        """Batches of users, the same for the same seed. A pair recurs only after all others."""
         rng, pairs = np.random.default_rng(seed), self.targets(split)
         chosen = np.resize(rng.permutation(len(pairs)), dialogues)
         size = max(64, SCORES_AT_ONCE // self.data.n_items)
