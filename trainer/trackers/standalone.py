@@ -17,7 +17,7 @@ from trainer.language.mentions.scales import Scale
 from trainer.language.turns import Turn, Values, into_dialogues, read_turns
 from trainer.language.values import read_values, with_listed_spelling
 from trainer.progress import Progress, quietly
-from trainer.trackers.base import TrackerLesson
+from trainer.trackers.base import Tracker, TrackerLesson
 from trainer.trackers.registry import TRACKERS
 from trainer.trackers.tracking import Understanding, track
 
@@ -54,13 +54,17 @@ def fit_tracker(
     return sizes | {"facets": ontology.n_facets, "values": ontology.n_values}
 
 
-def predict(folder: Path, turns: Sequence[Turn]) -> Iterator[dict[str, Any]]:
-    """For each turn, the `state` of its dialogue so far, and anything `excluded`."""
+def load_tracker(folder: Path) -> tuple[Tracker, Ontology]:
     storage.open_folder(folder, KIND)
     with reading(folder / ABOUT):
         about = _About.model_validate_json((folder / ABOUT).read_bytes())
     ontology = Ontology.from_values(about.values)
-    tracker = TRACKERS[about.tracker].load(folder, ontology, torch.device("cpu"))
+    return TRACKERS[about.tracker].load(folder, ontology, torch.device("cpu")), ontology
+
+
+def predict(folder: Path, turns: Sequence[Turn]) -> Iterator[dict[str, Any]]:
+    """For each turn, the `state` of its dialogue so far, and anything `excluded`."""
+    tracker, ontology = load_tracker(folder)
     ranges = {facet.name for facet in ontology.facets if Scale.of(facet)}
     for dialogue in track(tracker, ontology, into_dialogues(turns)):
         for now in dialogue:

@@ -1,7 +1,7 @@
 """Every way in which a sentence may mention a domain's values."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Iterator
 
 from trainer.data.ontology import Ontology
 from trainer.language.mentions.mention import RANK, Aliases, Match, Mention
@@ -20,6 +20,7 @@ class MentionFinder:
     def __init__(self, ontology: Ontology, aliases: Aliases) -> None:
         self._offsets: list[int] = ontology.offsets.tolist()
         self._names = NameIndex(ontology, aliases)
+        self.name_words = self._names.words
         scales = enumerate(map(Scale.of, ontology.facets))
         self.scales = {facet: scale for facet, scale in scales if scale}
         units = (scale.unit for scale in self.scales.values() if scale.dimension != "calendar")
@@ -35,7 +36,7 @@ class MentionFinder:
     def find(self, sentence: Sentence) -> list[Mention]:
         """The candidates in reading order. They may overlap."""
         whole = list(self._names.whole(sentence))
-        amounts = list(self._amounts(sentence)) if self.scales else []
+        amounts = self._amounts(sentence) if self.scales else []
         # The "80s" of "before the 80s" is not a mention of the 80s.
         whole = [
             mention
@@ -49,13 +50,16 @@ class MentionFinder:
             if mention.stop - mention.start > 1
             for at in range(mention.start, mention.stop)
         }
-        named = {at for mention in whole for at in range(mention.start, mention.stop)}
+        guesses = list(self._names.approximate(sentence, settled))
+        # "Century Fox" is part of one name only, and "French" is no part of "French Stewart".
         guesses = [
-            mention
-            for mention in self._names.approximate(sentence, settled)
-            if mention.match is not Match.PARTIAL
-            or mention.stop - mention.start > 1
-            or mention.start not in named
+            guess
+            for guess in guesses
+            if guess.match is not Match.PARTIAL
+            or not (
+                any(_holds(other, guess) for other in guesses if other.stop - other.start > 1)
+                or any(other[:2] == guess[:2] for other in whole)
+            )
         ]
         guesses += [
             Mention(at, at + 1, facet, values, Match.VAGUE, detail)
@@ -68,12 +72,28 @@ class MentionFinder:
             surest.setdefault(mention[:4], mention)
         return sorted(surest.values())
 
-    def _amounts(self, sentence: Sentence) -> Iterator[Mention]:
+    def _amounts(self, sentence: Sentence) -> list[Mention]:
+        found: list[Mention] = []
         for quantity in self._quantities.read(sentence):
             for facet, scale in self.scales.items():
                 if (fit := scale.fit(quantity)) and (bins := scale.reached(quantity)):
                     values = self._values(facet, bins)
-                    yield Mention(quantity.start, quantity.stop, facet, values, Match.QUANTITY, fit)
+                    found.append(
+                        Mention(quantity.start, quantity.stop, facet, values, Match.QUANTITY, fit)
+                    )
+        for first, second in itertools.pairwise(sorted(found, key=lambda m: (m.facet, m.start))):
+            # "Over 90 minutes but under two hours" is one range.
+            both = tuple(value for value in first.values if value in second.values)
+            link = sentence.words[first.stop : second.start]
+            narrows = 0 < len(both) < min(len(first.values), len(second.values))
+            if narrows and {*link} <= {"and", "but", ","} and first in found:
+                found = [
+                    m
+                    for m in found
+                    if m[:2] not in (first[:2], second[:2]) or m.facet != first.facet
+                ]
+                found.append(first._replace(stop=second.stop, values=both))
+        return found
 
     def _values(self, facet: int, bins: list[int]) -> tuple[int, ...]:
         return tuple(self._offsets[facet] + at for at in bins)

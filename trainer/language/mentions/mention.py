@@ -14,6 +14,7 @@ class Match(StrEnum):
     QUANTITY = "quantity"  # numbers that reach into a range facet's bins
     INFLECTED = "inflected"  # "comedies"
     TYPO = "typo"  # "comdy"
+    STEMMED = "stemmed"  # "animated" for Animation
     ABBREVIATED = "abbreviated"  # "NY", "Phila"
     DERIVED = "derived"  # "Italy" for Italian
     VAGUE = "vague"  # "long" or "highly rated", for one end of a range facet

@@ -45,6 +45,7 @@ class NameIndex:
             if len(name.words) > 1 and not name.detail:
                 for letters in _initials(name.words):
                     self._initials[letters].append(name)
+        self.words = frozenset(word for word in self._holding if len(word) > 3)
         self._beginnings = {key[:end] for key in self._whole for end in range(1, len(key) + 1)}
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         self._by_beginning: dict[str, list[str]] = defaultdict(list)
@@ -117,15 +118,23 @@ class NameIndex:
         if is_content(word) and word.isalpha():
             for other in self._by_beginning.get(word[:3], ()):
                 shared = len(os.path.commonprefix([word, other]))  # noqa: RUF071
+                lengths = len(word), len(other)
                 if shared == len(word):
                     found[other] = Match.ABBREVIATED
-                elif shared >= max(ROOT, min(len(word), len(other)) - 2, len(word) - 4):
+                elif shared >= max(ROOT, min(lengths) - 2, max(lengths) - 4):
                     found[other] = Match.DERIVED
             found |= dict.fromkeys(self._speller.near(word), Match.TYPO)
-            found |= dict.fromkeys(self._by_stem.get(stem(word), ()), Match.INFLECTED)
+            for other in self._by_stem.get(stem(word), ()):
+                found[other] = Match.INFLECTED if _is_plural(word, other) else Match.STEMMED
         if word in self._holding:
             found[word] = Match.EXACT
         return found
+
+
+def _is_plural(first: str, second: str) -> bool:
+    """Is either the plural of the other?"""
+    one, many = sorted([first, second], key=len)
+    return many in (f"{one}s", f"{one}es", f"{one[:-1]}ies")
 
 
 def _names(ontology: Ontology, aliases: Aliases) -> list[Name]:

@@ -80,7 +80,7 @@ class Scale:
             return None
         number, low, high = quantity.low, self._edges[0], self._edges[-1]
         if quantity.unit:
-            return "converted"
+            return "unit" if quantity.unit == "star" else "converted"
         if number in self._edges or quantity.high in self._edges:
             return "edge"
         if low <= number <= high:

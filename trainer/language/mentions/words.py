@@ -1,5 +1,6 @@
 """Sentences as words, and what is known of an English word."""
 
+import copy
 import math
 import re
 import tomllib
@@ -36,6 +37,12 @@ class Sentence:
         self.text = text
         self.words = [_plain(match[0]) for match in found]
         self.places = [match.span() for match in found]
+
+    def respelt(self, words: list[str]) -> "Sentence":
+        """The same text, read as these words."""
+        other = copy.copy(self)
+        other.words = words
+        return other
 
     def span(self, start: int, stop: int) -> tuple[int, int]:
         """The characters of the words from `start` up to `stop`."""

@@ -4,6 +4,7 @@ Features speak of how a value was matched and of the words around it, and hardly
 itself, so what is learned of one value holds for all.
 """
 
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
@@ -20,6 +21,7 @@ from trainer.trackers.matcher.parsing import Parse, Parser
 from trainer.trackers.matcher.wording import VALUE, Clause, Wording
 
 _PLAINNESS = ("named", "related", "hinted")
+_HINTED = _PLAINNESS.index("hinted")
 _TOPIC_REACH = 6  # words between a value and a word that names its facet
 
 
@@ -59,7 +61,12 @@ class Describer:
         parse = self._parser.parse(utterance.text)
         index = self._ontology.facet_index
         asked = {index[name] for name in utterance.requested if name in index}
-        choices = [list(self._mentions(parse, group, asked)) for group in parse.rivals]
+        in_play = asked.union(*parse.topics.values())
+        groups = [
+            [m for m in group if m.facet in in_play or (m.match, m.detail) != (Match.VAGUE, "any")]
+            for group in parse.rivals
+        ]
+        choices = [list(self._mentions(parse, group, asked)) for group in groups if group]
         choices += [[candidate] for candidate in self._facets(parse, utterance, asked)]
         choices += [[candidate] for candidate in self._offers(parse, utterance)]
         cues, words = parse.wording.cues, parse.wording.words
@@ -124,7 +131,7 @@ class Describer:
                 f"{match} content={any(map(is_content, said))}",
             ]
         common = min(int(frequency(phrase) * 1.5), 9)
-        everyday = self._parser.corrected(phrase) in self._parser.everyday
+        everyday = self._parser.is_everyday(phrase)
         return [
             *features,
             *(f"{match} common>={level}" for level in range(4, common + 1)),
@@ -162,27 +169,28 @@ class Describer:
             ]
             for clause in parse.wording.clauses:
                 features += self._clause(parse, clause, facet, kind, request)
-            yield Candidate(facet, (), (polar, polar, True), features)
+            yield Candidate(facet, (), (polar, polar, True), list(dict.fromkeys(features)))
 
     def _clause(
         self, parse: Parse, clause: Clause, facet: int, kind: str, request: str
     ) -> list[str]:
         """What a clause says of a facet depends on whether it names that facet, or another."""
-        wording, places = parse.wording, range(clause.start, clause.stop)
-        topics = {at: parse.topics[at] for at in places if at in parse.topics}
-        own = sorted((_PLAINNESS.index(on[facet]), at) for at, on in topics.items() if facet in on)
-        others = min(
-            (_PLAINNESS.index(p) for on in topics.values() if facet not in on for p in on.values()),
-            default=None,
+        wording, valued = parse.wording, VALUE in clause.cues
+        naming = sorted(
+            (_PLAINNESS.index(plainness), at, named)
+            for at in range(clause.start, clause.stop)
+            for named, plainness in parse.topics.get(at, {}).items()
         )
-        valued = VALUE in clause.cues
+        # "Who" hints at a facet only where no word says more: "who directed it".
+        naming = [entry for entry in naming if entry[0] < _HINTED] or naming
+        own = next((entry for entry in naming if entry[2] == facet), None)
         shrug = clause.indifference
+        if shrug == "any" and self._has_strange_word(parse, clause):
+            shrug = "any strange"  # "any budget places?" asks for a value that is not known
         if own:
-            plainness, at = own[0]
+            plainness, at, _ = own
             about = f"about {_PLAINNESS[plainness]}"
-            rivalled = (
-                (others is not None and others < plainness) or (len(topics[at]) > 1 and plainness > 0)
-            )
+            rivalled = naming[0][0] < plainness or (len(parse.topics[at]) > 1 and plainness > 0)
             features = [
                 f"{kind} {about}",
                 f"{about} {shrug}",
@@ -191,21 +199,32 @@ class Describer:
                 f"about {self._names[facet]} by {wording.words[at]} {bool(shrug)}",
                 f"about after {wording.word(at - 1)}",
                 *(f"about {cue}" for cue in _stance_cues(wording, at, at)),
-                *(f"about {gram}" for gram in _grams(wording, clause)),
             ]
-            if kind == "polar":  # the facet's name is wanted or refused as a value would be
+            if shrug or kind == "polar":
+                features += [f"about {gram}" for gram in _grams(wording, clause)]
+            if request == "asked" and not valued:
+                features += [f"asked free {shrug}"]
+            if kind == "polar":  # its name is wanted or refused as a value would be
                 features += [f"polar scope {wording.scopes[at]} {shrug}"]
             return features
-        if (others is not None and others < 2) or valued:
-            return [f"{request} elsewhere {shrug} valued={valued} topic={others}"]
-        if request == "unasked":
-            return [f"unasked free {shrug}"]
-        grams = _grams(wording, clause)
+        if valued or (naming and naming[0][0] < _HINTED):
+            return [f"{request} elsewhere {shrug} valued={valued} named={bool(naming)}"]
         features = [f"{request} free {shrug}", f"{kind} {request} free {shrug}"]
-        if request == "asked":
+        if request == "asked" and (shrug or clause in wording.clauses[:2]):
+            grams = _grams(wording, clause)
             features += [f"answer {gram}" for gram in grams]
             features += [f"{kind} answer {gram}" for gram in grams if gram.isupper()]
         return features
+
+    def _has_strange_word(self, parse: Parse, clause: Clause) -> bool:
+        words = parse.wording.words[clause.start : clause.stop]
+        return any(
+            word != VALUE
+            and at not in parse.topics
+            and word.isalpha()
+            and not self._parser.is_everyday(word)
+            for at, word in enumerate(words, clause.start)
+        )
 
     def _offers(self, parse: Parse, utterance: Utterance) -> Iterator[Candidate]:
         """The user may take up what the agent proposed."""
@@ -300,5 +319,5 @@ def _grams(wording: Wording, clause: Clause) -> list[str]:
     cues = [cue for cue in clause.cues if cue not in ("STOP", "COMMA")]
     grams = [*words, *cues, f"ALL {' '.join(cues)}"]
     for run in (words, cues):
-        grams += [f"{first} {second}" for first, second in zip(run, run[1:], strict=False)]
+        grams += [f"{first} {second}" for first, second in itertools.pairwise(run)]
     return grams

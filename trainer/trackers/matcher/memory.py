@@ -127,7 +127,7 @@ def _combined(wishes: list[dict[tuple[int, ...], float]]) -> tuple[dict[int, flo
                 shares[value] += share
         for value, share in shares.items():
             values[value] = 1 - (1 - values.get(value, 0)) * (1 - share)
-    # "Over 90 minutes but under two hours" means where the two ranges meet.
+    # "A short one, under 90 minutes" means where the two ranges meet.
     runs = [set(run) for wish in wishes for run, share in wish.items() if share > 0.5]
     if len(runs) > 1 and (common := set.intersection(*runs)):
         values = {value: values[value] for value in common}

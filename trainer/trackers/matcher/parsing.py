@@ -7,7 +7,7 @@ from functools import lru_cache
 from trainer.data.ontology import Ontology
 from trainer.language.mentions import Match, Mention, MentionFinder, Sentence
 from trainer.language.mentions.mention import RANK
-from trainer.language.mentions.quantities import COMPARING_WORDS
+from trainer.language.mentions.quantities import COMPARING_WORDS, UNITS
 from trainer.language.mentions.topics import naming_roots, related_roots, root
 from trainer.language.mentions.words import (
     CACHED_WORDS,
@@ -16,6 +16,7 @@ from trainer.language.mentions.words import (
     Speller,
     frequency,
     is_content,
+    stem,
 )
 from trainer.trackers.matcher.vocabulary import Vocabulary
 from trainer.trackers.matcher.wording import CUE_WORDS, QUESTION_WORDS, VALUE, Wording
@@ -36,9 +37,9 @@ class Parse:
 
 class Parser:
     def __init__(self, ontology: Ontology, vocabulary: Vocabulary) -> None:
-        self.finder = MentionFinder(ontology, vocabulary.aliases_by_value)
+        self._finder = MentionFinder(ontology, vocabulary.aliases_by_value)
         self._topics: dict[str, dict[int, str]] = defaultdict(dict)
-        self.everyday = {*vocabulary.everyday, *FUNCTION_WORDS, *CUE_WORDS, *COMPARING_WORDS}
+        self._everyday = {*vocabulary.everyday, *FUNCTION_WORDS, *CUE_WORDS, *COMPARING_WORDS}
         for index, facet in enumerate(ontology.facets):
             questions = [Sentence(question).words for question in facet.questions]
             asking = [w for words in questions for w in QUESTION_WORDS.get("".join(words[:1]), ())]
@@ -48,68 +49,81 @@ class Parser:
             ]:  # fmt: skip
                 for word in found:
                     self._topics[word][index] = plainness
-            self.everyday.update(Sentence(" ".join([facet.label, *facet.phrasings])).words)
-        self._speller = Speller(self.everyday)
-        self.corrected = lru_cache(CACHED_WORDS)(self._correct)
+            phrases = " ".join([facet.label, facet.unit, *facet.phrasings])
+            self._everyday.update(Sentence(phrases).words)
+        self._speller = Speller(self._everyday)
+        self._corrected = lru_cache(CACHED_WORDS)(self._correct)
 
     def parse(self, text: str) -> Parse:
         if len(text) > LONGEST_TEXT:
             text = f"{text[: LONGEST_TEXT // 2]} . {text[-LONGEST_TEXT // 2 :]}"
         sentence = Sentence(text)
-        typed = sentence.words
-        mentions = self.finder.find(sentence)
-        named = {at for m in mentions if self._is_plain(m, typed) for at in range(*m[:2])}
-        sentence.words = [w if at in named else self.corrected(w) for at, w in enumerate(typed)]
-        if sentence.words != typed:  # "undr 90 minuets" is an amount too
-            amounts = [m for m in self.finder.find(sentence) if m.match is Match.QUANTITY]
-            if amounts and not {*amounts} <= {*mentions}:
-                kept = [m for m in mentions if m.facet not in self.finder.scales]
-                mentions = kept + [
-                    m for m in self.finder.find(sentence) if m.facet in self.finder.scales
-                ]
-        corrected, sentence.words = sentence.words, typed
-        rivals = _rivals(mentions)
-        leaders = {g[0].start: g for g in rivals if self._is_plain(g[0], typed)}
+        rivals = _rivals(self._mentions(sentence))
+        leaders = {group[0].start: group for group in rivals if self._is_plain(group[0], sentence)}
         words: list[str] = []
         position: list[int] = []
-        valued = {}
-        while (at := len(position)) < len(typed):
-            group = leaders.get(at)
-            if group:
+        valued, topics = {}, {}
+        while (at := len(position)) < len(sentence.words):
+            if group := leaders.get(at):
                 valued[len(words)] = {mention.facet for mention in group}
-            position += [len(words)] * (group[0].stop - at if group else 1)
-            words.append(VALUE if group else corrected[at])
-        topics = {
-            at: found
-            for at, word in enumerate(words)
-            if word != VALUE
-            and (
-                found := self._topics.get(root(word) if is_content(word) else word)
-                or self._topics.get(word)
-            )
-        }
-        return Parse(sentence, rivals, Wording(words, topics), position, topics, valued)
+                word, length = VALUE, group[0].stop - at
+            else:
+                word, length = self._corrected(sentence.words[at]), 1
+                if named := self._topics.get(word) or self._topics.get(root(word)):
+                    topics[len(words)] = named
+            position += [len(words)] * length
+            words.append(word)
+        wording = Wording(words, topics)
+        topics = {at: named for at, named in topics.items() if at not in wording.idioms}
+        return Parse(sentence, rivals, wording, position, topics, valued)
+
+    def is_everyday(self, word: str) -> bool:
+        return self._corrected(word) in self._everyday
+
+    def _mentions(self, sentence: Sentence) -> list[Mention]:
+        mentions = self._finder.find(sentence)
+        corrected = [self._corrected(word) for word in sentence.words]
+        if corrected == sentence.words:
+            return mentions
+        # A slip for "find" is not also derived from Finnish.
+        mentions = [
+            mention
+            for mention in mentions
+            if mention.match not in (Match.DERIVED, Match.STEMMED)
+            or corrected[slice(*mention[:2])] == sentence.words[slice(*mention[:2])]
+            or mention.stop - mention.start > 1
+        ]
+        if not any(mention.match is Match.QUANTITY for mention in mentions):
+            return mentions
+        # "undr 90 minuets" is an amount too.
+        scales, again = self._finder.scales, self._finder.find(sentence.respelt(corrected))
+        return [m for m in mentions if m.facet not in scales] + [
+            m for m in again if m.facet in scales
+        ]
 
     def _correct(self, word: str) -> str:
         """The everyday word that `word` is a slip for, or `word`."""
-        if word in self.everyday or frequency(word) >= EVERYDAY:
+        known = word in self._everyday or word in self._finder.name_words or stem(word) in UNITS
+        if known or len(word) < 2 or frequency(word) >= EVERYDAY:
             return word
-        return max(self._speller.near(word), key=frequency, default=word)
 
-    def _is_plain(self, mention: Mention, words: list[str]) -> bool:
+        def likelihood(meant: str) -> tuple[bool, float]:  # a wrong letter is the rarest slip
+            return {*word} <= {*meant}, frequency(meant)
+
+        return max(self._speller.near(word), key=likelihood, default=word)
+
+    def _is_plain(self, mention: Mention, sentence: Sentence) -> bool:
         """Is it so clearly a value that its words are no part of the wording?"""
-        said = words[mention.start : mention.stop]
+        said = sentence.words[mention.start : mention.stop]
         if mention.match is Match.QUANTITY:
             return True
-        if not any(map(is_content, said)) or mention.match is Match.VAGUE:
+        if mention.match is Match.VAGUE:
             return False
         if mention.match is Match.EXACT or len(said) > 1:
-            return True
-        if said[0] in self.everyday:
+            return any(map(is_content, said))
+        if self.is_everyday(said[0]):
             return False
-        return mention.match is Match.INFLECTED or (
-            frequency(said[0]) < EVERYDAY and self.corrected(said[0]) == said[0]
-        )
+        return mention.match is Match.INFLECTED or frequency(said[0]) < EVERYDAY
 
 
 def _rivals(mentions: list[Mention]) -> list[list[Mention]]:
@@ -128,5 +142,5 @@ def _rivals(mentions: list[Mention]) -> list[list[Mention]]:
     return sorted(filter(None, groups))
 
 
-def _strength(mention: Mention) -> tuple[bool, int, int]:
-    return mention.match is Match.PARTIAL, mention.start - mention.stop, RANK[mention.match]
+def _strength(mention: Mention) -> tuple[int, int]:
+    return mention.start - mention.stop, RANK[mention.match]

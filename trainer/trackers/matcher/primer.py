@@ -12,7 +12,7 @@ import numpy as np
 from trainer.data.ontology import NO, YES, Facet, Ontology
 from trainer.language.mentions import Aliases, Sentence
 from trainer.language.mentions.scales import Scale
-from trainer.language.mentions.topics import polar_values
+from trainer.language.mentions.topics import polar_values, roots
 from trainer.language.mentions.words import ENGLISH, EVERYDAY, dictionary, frequency, is_content
 from trainer.language.ranges import range_phrases
 from trainer.language.turns import Turn, Values
@@ -23,6 +23,7 @@ SENTENCES: dict[str, list[str]] = tomllib.loads(
 )
 _KINDS = {"wishes": 9, "refusals": 5, "corrections": 2, "indifference": 2, "chatter": 3}
 _SLOT = re.compile(r"\{([-+=?]?)(\w*)\}")
+_YES_OR_NO = re.compile(r"(no|nope|nah|yes|yeah|sure)(,| no| i| just)")
 _EITHER = re.compile(r"\(([^()]*)\)")
 
 
@@ -81,6 +82,9 @@ class Primer:
         text = parts[0] + "".join(rng.choice(SENTENCES["joiners"]) + part for part in parts[1:])
         if rng.random() < 0.12 and not (offered or (asked and self._polar[asked.name])):
             text = f"{rng.choice(SENTENCES['openers'])} {text}"
+        if asked and asked.name not in {*draft.inform, *draft.exclude, *draft.dontknow, *offered}:
+            if _YES_OR_NO.match(text):  # it would be taken for an answer
+                raise _UnsayableError
         turn = Turn(
             text=self._typed(text),
             requested=[asked.name] if asked and not offered else [],
@@ -142,7 +146,17 @@ class Primer:
                 return self._description(sign, draft)
         facet = self._next_facet(draft)
         draft.dontknow.append(facet.name)
-        return facet.label
+        if not name:
+            return facet.label
+        if not facet.questions:
+            raise _UnsayableError
+        question = self._rng.choice(facet.questions).rstrip("?").casefold()
+        hints = [word for word in question.split() if roots(word) - roots(self._ontology.item)]
+        if name == "hint" and hints:
+            return self._rng.choice(hints)
+        if name == "question" and question.startswith(("wh", "how")):
+            return question
+        raise _UnsayableError
 
     def _next_facet(self, draft: _Draft) -> Facet:
         if not draft.unused:

@@ -13,7 +13,7 @@ from scipy.optimize import minimize, minimize_scalar
 from trainer.trackers.matcher.features import Candidate, Stance
 
 Floats = NDArray[np.float64]
-PENALTY = 0.15  # on squared weights; chosen by cross-validation
+PENALTY = 0.5  # on squared weights; chosen by cross-validation
 STEPS = 150
 # Refusing builds on wanting: both need the words to mention the value at all.
 _MIXING = np.array([[1.0, 1, 0], [0, 1, 0], [0, 0, 1]])
@@ -89,7 +89,7 @@ class Scorer:
         columns = {name: column for column, name in enumerate(names)}
         centre = np.pad(self.weights, [(0, len(columns) - len(self.columns)), (0, 0)])
         objective = _Objective(examples, columns)
-        # Steps are scaled to each feature's frequency, which takes a third as many of them.
+        # Frequent features take smaller steps, which evens out the curvature.
         scale = (1 + 0.1 * objective.table.features.sum(axis=0))[:, None] ** -0.25
 
         def loss(flat: Floats) -> tuple[float, Floats]:
@@ -112,7 +112,7 @@ class Scorer:
         def loss(sharpness: float) -> float:  # a few easy examples are no reason for certainty
             return objective(self.weights * sharpness)[0] + 10 * (sharpness - 1) ** 2
 
-        return replace(self, sharpness=float(minimize_scalar(loss, bounds=(0.3, 1.5)).x))
+        return replace(self, sharpness=float(minimize_scalar(loss, bounds=(0.3, 1.2)).x))
 
     def probabilities(self, choices: Sequence[list[Candidate]]) -> Floats:
         """[candidates, stances], the choices' candidates laid end to end."""

@@ -26,10 +26,10 @@ from trainer.trackers.matcher.vocabulary import Vocabulary
 
 SETTINGS, WEIGHTS = "matcher.json", "matcher.safetensors"
 STAGE = "Tracker"
-TURNS_PER_FACET = 1000  # of a lesson's distinct turns; more do not help
+TURNS_PER_FACET = 1000  # of a lesson's distinct turns
 LEAST_TURNS = 6000
 PRIMER_TURNS = 5000
-PRIMER_WEIGHT = 0.5  # of a primer's turn, beside one of the lesson's
+PRIMER_WEIGHT = 0.3  # of a primer's turn, beside one of the lesson's
 BATCH = 2000  # utterances whose features are held at once
 
 

@@ -56,7 +56,7 @@ class Wording:
 
     def __init__(self, words: list[str], topics: Iterable[int]) -> None:
         self.words = words
-        self.cues = _cues(words)  # at the first word of each phrase, and "" elsewhere
+        self.cues, self.idioms = _cues(words)
         self._topics = set(topics)  # where a facet is named
         self.scopes = self._scopes()
         self.clauses = self._clauses()
@@ -138,13 +138,15 @@ class Wording:
         return self.words[at] == "-" or (listed and self.cues[at] in ("AND", "COMMA"))
 
 
-def _cues(words: list[str]) -> list[str]:
-    cues, at = [""] * len(words), 0
+def _cues(words: list[str]) -> tuple[list[str], set[int]]:
+    """The cue at the first word of each phrase, and the positions in phrases of several words."""
+    cues, idioms, at = [""] * len(words), set[int](), 0
     while at < len(words):
-        length = _LONGEST_FROM.get(words[at], 0)
-        while length and (cue := _CUES.get(tuple(words[at : at + length]))) is None:
-            length -= 1
+        longest = min(_LONGEST_FROM.get(words[at], 0), len(words) - at)
+        length = next((n for n in range(longest, 0, -1) if tuple(words[at : at + n]) in _CUES), 0)
         if length:
-            cues[at] = cue or ""
+            cues[at] = _CUES[tuple(words[at : at + length])]
+        if length > 1:
+            idioms.update(range(at, at + length))
         at += length or 1
-    return cues
+    return cues, idioms

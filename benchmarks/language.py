@@ -1,0 +1,104 @@
+"""Scores `collector delexicalize` and `trainer tracker` through their command lines.
+
+    python benchmarks/language.py delexicalize TURNS [--body 50]
+    python benchmarks/language.py tracker FOLDER [--tracker lstm] [--part dev]
+
+FOLDER holds train.jsonl, the part to score and values.json.
+"""
+
+import json
+import random
+import resource
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+
+from trainer.commands.common import PATH, report
+from trainer.language.turns import as_list, into_dialogues, read_turns
+from trainer.trackers.standalone import DONTKNOW, load_tracker
+from trainer.trackers.tracking import track
+
+
+def run(*arguments: object) -> tuple[list[Any], float]:
+    """A command's JSON lines, and the CPU seconds that it took."""
+    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    command = [sys.executable, "-m", *map(str, arguments)]
+    output = subprocess.run(command, check=True, capture_output=True, encoding="utf-8").stdout
+    seconds = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return [json.loads(line) for line in output.split("\n") if line], seconds
+
+
+@click.group()
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.argument("path", type=PATH)
+@click.option("--body", type=int, help="Delexicalize this many turns at a time, in random order.")
+def delexicalize(path: Path, body: int | None) -> None:
+    turns = read_turns(path)
+    random.Random(0).shuffle(turns)
+    size, lines, seconds = body or len(turns), [], 0.0
+    with tempfile.TemporaryDirectory() as scratch:
+        for start in range(0, len(turns), size):
+            unmarked = (t.model_dump_json(exclude={"spans"}) for t in turns[start : start + size])
+            (file := Path(scratch, "turns.jsonl")).write_text("\n".join(unmarked), "utf-8")
+            found, taken = run("collector", "delexicalize", file)
+            lines, seconds = lines + found, seconds + taken
+    pairs = [
+        (list(span), line["spans"].get(facet))
+        for turn, line in zip(turns, lines, strict=True)
+        for facet, span in turn.spans.items()
+    ]
+    figures = {
+        "spans": len(pairs),
+        "exact": np.mean([true == found for true, found in pairs]),
+        "wrong": np.mean([found not in (None, true) for true, found in pairs]),
+        "templates": np.mean([line["template"] is not None for line in lines]),
+        "cpu_seconds": seconds,
+    }
+    report(figures, as_json=False)
+
+
+@main.command()
+@click.argument("folder", type=PATH)
+@click.option("--tracker", "name", default="matcher")
+@click.option("--part", default="dev")
+def tracker(folder: Path, name: str, part: str) -> None:
+    scored, values = folder / f"{part}.jsonl", folder / "values.json"
+    dialogues = into_dialogues(read_turns(scored))
+    with tempfile.TemporaryDirectory() as scratch:
+        out = Path(scratch, "tracker")
+        options = "--values", values, "--tracker", name, "--out", out, "--json"
+        _, fitting = run("trainer", "tracker", "fit", folder / "train.jsonl", *options)
+        lines, predicting = run("trainer", "tracker", "predict", out, scored)
+        understood = [now for dialogue in track(*load_tracker(out), dialogues) for now in dialogue]
+    states = []
+    for dialogue in dialogues:
+        state: dict[str, Any] = {}
+        for turn in dialogue:
+            states.append(state := state | turn.inform | dict.fromkeys(turn.dontknow, DONTKNOW))
+    chances, right = np.array([
+        (chance, value in as_list(state.get(facet, [])))
+        for now, state in zip(understood, states, strict=True)
+        for (facet, value), chance in now.chances.items()
+    ]).T  # fmt: skip
+    tenths = np.minimum(10 * chances, 9).astype(int)
+    figures = {
+        "turns": len(states),
+        "joint_accuracy": np.mean([a["state"] == b for a, b in zip(lines, states, strict=True)]),
+        "calibration_error": np.abs(np.bincount(tenths, chances - right)).sum() / len(right),
+        "fit_cpu_seconds": fitting,
+        "predict_cpu_seconds": predicting,
+    }
+    report(figures, as_json=False)
+
+
+if __name__ == "__main__":
+    main()
