@@ -86,13 +86,17 @@ def test_a_european_spreadsheet_gives_the_same_dataset(run):
     ("name", "cells", "kind", "first"),
     [
         ("genre", ["Drama, Comedy", "Comedy", "War, Drama"], "categories", ["Comedy", "Drama"]),
+        ("cast", ["A, B", "C", "D, E, F"], "categories", ["A", "B"]),
+        ("hours", ["{'Mon': '9-5'}", "{}", "{'Tue': '9-5'}"], None, None),
         ("town", ["Salem, OR", "Austin, TX", "Bend, OR"], "category", ["Salem, OR"]),
         ("tags", ["['a, b', \"it's\"]", "[]", "['c']"], "categories", ["a, b", "it's"]),
         ("zip", ["10001", "10001", "94110"], "category", ["10001"]),
         ("area", ["020", "020", "113"], "category", ["020"]),
         ("vegan", ["", "x", "x"], "yes-no", ["no"]),
         ("vegan", ["1", "0", "0"], "yes-no", ["yes"]),
-        ("rooms", ["1", "0", "2"], "range", ["1"]),
+        ("rooms", ["1", "0", "2"], "range", ["1 room"]),
+        ("price_usd", ["5", "6", "7"], "range", ["5 dollars"]),
+        ("max players", ["4", "6", "7"], "range", ["4 players"]),
         ("opened", ["03/04/1999", "2001-05-06", "7 Jan 2010"], "range", ["1999"]),
         ("released", ["36526", "40000", "45000"], "range", ["2000"]),
         ("weight (kg)", ["2", "3", "n/a"], "range", ["2 kg"]),
@@ -218,6 +222,8 @@ def test_a_doubtful_mark_needs_the_option():
 def test_bins_end_on_round_numbers():
     labels = [bin.label for bin in make_bins(np.arange(1951.0, 2024), "year")]
     assert labels == ["before 1970", "1970-1979", "1980-1999", "2000-2009", "2010 or later"]
+    labels = [bin.label for bin in make_bins(np.arange(1, 5.5, 0.5), "stars", [3, 3.5, 4.5])]
+    assert labels == ["under 3 stars", "3 stars", "3.5-4 stars", "4.5 stars or more"]
 
 
 @settings(derandomize=True, deadline=None)

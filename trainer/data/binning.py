@@ -1,6 +1,7 @@
 """Readable bins for a range facet."""
 
 import math
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,9 +25,9 @@ def make_bins(
         bounds = distinct[1:].tolist()
     else:
         bounds = bounds or _round_bounds(numbers) or [float(distinct[len(distinct) // 2])]
-        whole = not np.any(np.append(distinct, bounds) % 1)
+        step = _step(np.append(distinct, bounds))
         ends = zip([None, *bounds], [*bounds, None], strict=True)
-        labels = [_label(low, high, unit, whole) for low, high in ends]
+        labels = [_label(low, high, unit, step) for low, high in ends]
     return tuple(
         Bin(label=label, below=below) for label, below in zip(labels, [*bounds, None], strict=True)
     )
@@ -55,14 +56,20 @@ def _roundest(low: float, high: float) -> float:
     return high
 
 
-def _label(low: float | None, high: float | None, unit: str, whole: bool) -> str:
+def _step(numbers: NDArray[np.float64]) -> float:
+    """The gap between possible numbers, such as counts or half stars; 0 where there is none."""
+    steps = (1, 0.5) if numbers.max() <= 10 else (1,)
+    return next((step for step in steps if not np.any(numbers % step)), 0)
+
+
+def _label(low: float | None, high: float | None, unit: str, step: float) -> str:
     is_year = unit == CALENDAR_YEAR
     if high is None:
         assert low is not None
         return _with_unit(_digits(low, unit), unit) + (" or later" if is_year else " or more")
     if low is None:
         return ("before " if is_year else "under ") + _with_unit(_digits(high, unit), unit)
-    ends = dict.fromkeys(_digits(end, unit) for end in (low, high - 1 if whole else high))
+    ends = dict.fromkeys(_digits(end, unit) for end in (low, high - step))
     return _with_unit((" to " if low < 0 else "-").join(ends), unit)
 
 
@@ -73,4 +80,6 @@ def _digits(number: float, unit: str) -> str:
 def _with_unit(digits: str, unit: str) -> str:
     if unit == CALENDAR_YEAR:
         return digits
+    if digits == "1":
+        unit = re.sub(r"(?<=\w\w[^ie])s$", "", unit)  # "1 bedroom"
     return f"{digits} {unit}" if unit[:1].isalpha() else digits + unit

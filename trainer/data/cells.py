@@ -15,7 +15,10 @@ ANSWERS = {
     **dict.fromkeys(["yes", "y", "true", "t", "1", "1.0", "x", "✓", "✔"], YES),
     **dict.fromkeys(["no", "n", "false", "f", "0", "0.0"], NO),
 }
-CURRENCIES = {"$": "dollars", "€": "euros", "£": "pounds", "¥": "yen", "₹": "rupees"}
+CURRENCIES = {
+    "$": "dollars", "usd": "dollars", "€": "euros", "eur": "euros", "£": "pounds", "gbp": "pounds",
+    "¥": "yen", "₹": "rupees",
+}  # fmt: skip
 
 _NUMBER = re.compile(
     r"(?P<sign>[-+]?)(?P<currency>[$€£¥₹]?) ?(?P<digits>-?[.,]?\d(?:[\d.,' ]*\d)?)"
@@ -52,7 +55,7 @@ def read_numbers(
         if (found := _NUMBER.fullmatch(plain.replace("−", "-"))) and (read := _readings(found)):
             readings[text] = read
             unit = found["currency"] or found["unit"] or ""
-            units[text] = CURRENCIES.get(unit, unit)
+            units[text] = CURRENCIES.get(unit.lower(), unit)
     unit = max(counts := Counter(filter(None, units.values())), key=counts.__getitem__, default="")
     same_unit = {"", unit.casefold().removesuffix("s")}
     decimal = decimal or _decimal_mark(readings, separator)

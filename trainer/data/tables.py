@@ -238,8 +238,8 @@ def _text(value: object) -> str:
             return str(value).removesuffix(" 00:00:00")
         case list():
             return LIST_SEPARATOR.join(map(_text, value))
-        case dict():  # a set of options: {"garage": true, "valet": false}
-            return _text([key if on is True else on for key, on in value.items() if on])
+        case dict() if all(isinstance(on, bool | None) for on in value.values()):
+            return _text([option for option, on in value.items() if on])  # {"garage": true, ...}
     return str(value)
 
 

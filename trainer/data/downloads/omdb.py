@@ -46,7 +46,7 @@ def films_of(path: Path, links: Path | None = None) -> list[Film]:
     """The rated films of a release, most rated first, so that one day's requests go furthest."""
     folder = movielens.release_folder(path)
     release = movielens.read_release(folder)
-    imdb_ids = {}
+    imdb_ids: dict[str, str] = {}
     if links or (folder / "links.csv").is_file():
         linked = movielens.release_table(links or folder / "links.csv", ["movieId", "imdbId"])
         imdb_ids = dict(linked.itertuples(index=False))

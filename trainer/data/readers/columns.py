@@ -9,7 +9,14 @@ import numpy as np
 import pandas as pd
 
 from trainer.data.binning import make_bins
-from trainer.data.cells import PLACEHOLDERS, Numbers, one_spelling, read_answers, read_numbers
+from trainer.data.cells import (
+    CURRENCIES,
+    PLACEHOLDERS,
+    Numbers,
+    one_spelling,
+    read_answers,
+    read_numbers,
+)
 from trainer.data.ontology import NO
 from trainer.data.spec import CALENDAR_YEAR, FacetSpec, Kind
 from trainer.data.tables import Table
@@ -23,7 +30,10 @@ _CODE_NAME = re.compile(r"\b(id|code|zip|postcode|isbn|ean|upc|sku|asin|phone|co
 _COORDINATE_NAME = re.compile(r"lat|latitude|lon|lng|longitude")
 _DATE_NAME = re.compile(r"\b(^year$|date|released?|published|founded|built|added|vintage)\b")
 _SERIAL_DAYS = 15_000, 55_000  # how a spreadsheet counts the dates from 1941 to 2050
-_UNIT_IN_NAME = re.compile(r"\s*[(\[]([^()\[\]]{1,12})[)\]]$")
+_UNIT_IN_NAME = re.compile(
+    r"(?P<label>.+?)(?: in)?(?: ?[(\[](?:in )?(?P<bracketed>[^\d\s()\[\]]{1,12}\d?)[)\]]"
+    r"| (?P<short>usd|eur|gbp|kg|g|lbs?|oz|km|cm|mm|ml|gb|mins|minutes|hours|days|%))"
+)
 _UNKNOWN = r"(?i)na|none|unknown|tb[acd]"  # where a number, or a yes or no, was due
 # Whichever comes first, the day or the month, the year is plain.
 _DATE = (
@@ -62,6 +72,8 @@ def read_column(
     cells = written[~written.str.fullmatch(PLACEHOLDERS)]
     if cells.empty:
         raise NotAFacetError("it is empty")
+    if kind is None and cells.str.startswith("{").mean() >= MOSTLY:
+        raise NotAFacetError("it holds nested records")
     words = name_words(column)
     known = cells[~cells.str.fullmatch(_UNKNOWN)]
     answers = read_answers(known).dropna()
@@ -74,8 +86,8 @@ def read_column(
         if kind is Kind.RANGE and numbers.values.empty:
             raise table.error(cells.index[0], f"{column} is a range, but holds no number")
         if kind is Kind.RANGE or (counted and not _COORDINATE_NAME.fullmatch(words)):
-            bins = make_bins(numbers.values.to_numpy(), numbers.unit, bounds)
-            label = _UNIT_IN_NAME.sub("", words)
+            bins = make_bins(numbers.values.to_numpy(np.float64), numbers.unit, bounds)
+            label = _split_unit(words)[0]
             spec = FacetSpec(kind=Kind.RANGE, label=label, unit=numbers.unit, bins=bins)
             values = numbers.values.map("{:.15g}".format)
             if kind is None:
@@ -113,11 +125,19 @@ def _numbers(cells: "pd.Series[str]", words: str, separator: str, decimal: str |
     if is_dated and not unit and numbers.between(*_SERIAL_DAYS).all():
         dates = pd.to_datetime(numbers, unit="D", origin=pd.Timestamp("1899-12-30"))
         return Numbers(dates.dt.year.astype(float), CALENDAR_YEAR)
-    if in_name := _UNIT_IN_NAME.search(words):
-        unit = unit or read_numbers(pd.Series([f"1 {in_name[1]}"])).unit
     earliest = 1000 if is_dated else 1850
     is_year = (numbers.between(earliest, 2100) & (numbers % 1 == 0)).mean() >= MOSTLY
-    return Numbers(numbers, unit or (CALENDAR_YEAR if is_year else ""))
+    named = _split_unit(words)[1]
+    return Numbers(numbers, unit or (CALENDAR_YEAR if is_year and not named else named))
+
+
+def _split_unit(words: str) -> tuple[str, str]:
+    """The label and the unit in a name such as `weight (kg)`, `price usd` or `max players`."""
+    if found := _UNIT_IN_NAME.fullmatch(words):
+        unit = found["bracketed"] or found["short"]
+        return found["label"], CURRENCIES.get(unit, unit)
+    last = words.rpartition(" ")[2]
+    return words, last if re.fullmatch(r"[a-z]{2,}[^sui\W\d]s", last) else ""
 
 
 def _split(cells: "pd.Series[str]", surely: bool) -> "pd.Series[str]":
@@ -128,7 +148,7 @@ def _split(cells: "pd.Series[str]", surely: bool) -> "pd.Series[str]":
     for mark in "|;\n,/" if surely else "|;\n,":
         if cells.str.contains(mark, regex=False).any():
             parts = _filled(cells.str.split(mark, regex=False).explode().astype(str).str.strip())
-            if surely or mark != "," or _are_interchangeable(parts.str.casefold()):
+            if surely or mark != "," or _are_lists(parts.str.casefold()):
                 return parts
     return cells
 
@@ -137,8 +157,10 @@ def _filled(values: "pd.Series[str]") -> "pd.Series[str]":
     return values[values != ""]
 
 
-def _are_interchangeable(parts: "pd.Series[str]") -> bool:
-    """In a list, what follows a comma also comes first elsewhere; in "Portland, OR" it does not."""
+def _are_lists(parts: "pd.Series[str]") -> bool:
+    """Unlike "Portland, OR", lists vary in length, or their later parts come first elsewhere."""
+    if parts.index.value_counts().nunique() > 2:
+        return True
     follows = parts.index.duplicated()
     return bool(follows.any() and parts[follows].isin(parts[~follows]).mean() >= 0.25)
 
