@@ -86,7 +86,7 @@ def read_column(
         if kind is Kind.RANGE and numbers.values.empty:
             raise table.error(cells.index[0], f"{column} is a range, but holds no number")
         if kind is Kind.RANGE or (counted and not _COORDINATE_NAME.fullmatch(words)):
-            bins = make_bins(numbers.values.to_numpy(np.float64), numbers.unit, bounds)
+            bins = make_bins(np.asarray(numbers.values, np.float64), numbers.unit, bounds)
             label = _split_unit(words)[0]
             spec = FacetSpec(kind=Kind.RANGE, label=label, unit=numbers.unit, bins=bins)
             values = numbers.values.map("{:.15g}".format)
