@@ -6,7 +6,7 @@ from collections import defaultdict
 from trainer.data.ontology import Ontology
 from trainer.language.mentions.mention import RANK, Aliases, Match, Mention
 from trainer.language.mentions.names import NameIndex
-from trainer.language.mentions.quantities import QuantityReader
+from trainer.language.mentions.quantities import Quantity, QuantityReader
 from trainer.language.mentions.scales import Scale
 from trainer.language.mentions.words import ENGLISH, Sentence
 
@@ -36,13 +36,14 @@ class MentionFinder:
     def find(self, sentence: Sentence) -> list[Mention]:
         """The candidates in reading order. They may overlap."""
         whole = list(self._names.whole(sentence))
-        amounts = self._amounts(sentence) if self.scales else []
-        # The "80s" of "before the 80s" is not a mention of the 80s.
+        quantities = list(self._quantities.read(sentence)) if self.scales else []
+        amounts = self._amounts(sentence, quantities)
+        # The "80s" of "before the 80s" is not the 80s, nor is "Fox" apart from "Fox Studios".
         whole = [
             mention
             for mention in whole
-            if mention.facet not in self.scales
-            or not any(_holds(amount, mention) for amount in amounts)
+            if not (mention.facet in self.scales and any(_holds(a, mention) for a in amounts))
+            and not any(_holds(other, mention) for other in whole if other.values == mention.values)
         ]
         settled = {
             at
@@ -65,6 +66,7 @@ class MentionFinder:
             Mention(at, at + 1, facet, values, Match.VAGUE, detail)
             for at, word in enumerate(sentence.words)
             if word in self._vague and at not in settled
+            if all(at != quantity.stop for quantity in quantities)  # "two hours long"
             for facet, values, detail in self._vague[word]
         ]
         surest: dict[tuple[int, int, int, tuple[int, ...]], Mention] = {}
@@ -72,9 +74,9 @@ class MentionFinder:
             surest.setdefault(mention[:4], mention)
         return sorted(surest.values())
 
-    def _amounts(self, sentence: Sentence) -> list[Mention]:
+    def _amounts(self, sentence: Sentence, quantities: list[Quantity]) -> list[Mention]:
         found: list[Mention] = []
-        for quantity in self._quantities.read(sentence):
+        for quantity in quantities:
             for facet, scale in self.scales.items():
                 if (fit := scale.fit(quantity)) and (bins := scale.reached(quantity)):
                     values = self._values(facet, bins)

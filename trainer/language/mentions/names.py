@@ -105,7 +105,7 @@ class NameIndex:
         exact, longer = self._initials.get(letters), self._initials.get(letters[:-1])
         if exact or longer:
             shouted = sentence.written(at, stop).isupper() and not sentence.text.isupper()
-            if shouted or frequency(letters) < EVERYDAY:
+            if shouted or stop > at + 1 or frequency(letters) < EVERYDAY:
                 for name in exact or longer or ():
                     # A code may add a later letter of the name to its initials: "NYK".
                     if exact or (len(letters) == 3 and letters[-1] in name.words[-1][1:]):
@@ -124,17 +124,17 @@ class NameIndex:
                 elif shared >= max(ROOT, min(lengths) - 2, max(lengths) - 4):
                     found[other] = Match.DERIVED
             found |= dict.fromkeys(self._speller.near(word), Match.TYPO)
-            for other in self._by_stem.get(stem(word), ()):
-                found[other] = Match.INFLECTED if _is_plural(word, other) else Match.STEMMED
+            found |= dict.fromkeys(self._by_stem.get(stem(word), ()), Match.STEMMED)
+            found |= {other: Match.INFLECTED for other in found if _is_inflection(word, other)}
         if word in self._holding:
             found[word] = Match.EXACT
         return found
 
 
-def _is_plural(first: str, second: str) -> bool:
-    """Is either the plural of the other?"""
+def _is_inflection(first: str, second: str) -> bool:
+    """Is either the plural, comparative or superlative of the other?"""
     one, many = sorted([first, second], key=len)
-    return many in (f"{one}s", f"{one}es", f"{one[:-1]}ies")
+    return many in (f"{one}s", f"{one}es", f"{one[:-1]}ies", f"{one}er", f"{one}est")
 
 
 def _names(ontology: Ontology, aliases: Aliases) -> list[Name]:
@@ -151,7 +151,22 @@ def _names(ontology: Ontology, aliases: Aliases) -> list[Name]:
             key = words, facet, None if together else index
             name = names.setdefault(key, Name(words, facet, (), detail))
             names[key] = name._replace(values=tuple(sorted({*name.values, index})))
+    for name in list(names.values()):
+        for words in _short_forms(name.words) if not ontology.facets[name.facet].bounds else ():
+            names.setdefault(
+                (words, name.facet, name.values[0]), name._replace(words=words, detail="alias")
+            )
     return [name for name in names.values() if name.words]
+
+
+def _short_forms(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    if words[-1:] == ("s",):  # "children's"
+        yield words[:-1]
+    if len(words) == 3 and all(map(str.isalpha, words)):
+        if len(words[1]) == 1 and words[1] != "s":  # "Samuel L. Jackson"
+            yield words[::2]
+        elif len(words[1]) < 4 and is_content(words[1]):  # "Robert De Niro"
+            yield words[1:]
 
 
 def _joined(key: str, word: str) -> str:

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Self
 
 from trainer.data.ontology import Facet
+from trainer.data.spec import CALENDAR_YEAR
 from trainer.language.mentions.quantities import DECADE, UNITS, Quantity, QuantityReader
 from trainer.language.mentions.words import Sentence, is_content, stem
-from trainer.language.ranges import CALENDAR_YEAR
 
 Interval = tuple[float, float]  # low <= x < high; a single number has both ends equal
 _CENTURY_TURN = 30  # "the 20s" are the 2020s, and "the 30s" the 1930s
@@ -69,16 +69,20 @@ class Scale:
         if self.unit == CALENDAR_YEAR:
             if quantity.unit == DECADE:
                 return "unit"
-            return "unit" if not quantity.unit and _is_year(quantity.low) else None
+            if quantity.unit or quantity.out_of or quantity.low != int(quantity.low):
+                return None
+            short = _CENTURY_TURN <= quantity.low < 100
+            return "unit" if _is_year(quantity.low) else "two digits" if short else None
         if quantity.unit == DECADE:
             return "decade" if self._best == 100 and quantity.low < 100 else None
         if quantity.out_of:
             return {None: None, quantity.out_of: "unit"}.get(self._best, "converted")
-        if quantity.unit and self._factor(quantity) is not None:
-            return "unit"
+        number, low, high = quantity.low, self._edges[0], self._edges[-1]
+        if quantity.unit and (factor := self._factor(quantity)):
+            usual = quantity.relation or self._best or low / 10 <= number * factor
+            return "unit" if usual else "far"  # "back in 5 minutes"
         if quantity.unit and not self._borrows(quantity):
             return None
-        number, low, high = quantity.low, self._edges[0], self._edges[-1]
         if quantity.unit:
             return "unit" if quantity.unit == "star" else "converted"
         if number in self._edges or quantity.high in self._edges:
@@ -96,7 +100,7 @@ class Scale:
     def _factor(self, quantity: Quantity) -> float | None:
         """What turns the amount's unit into the scale's."""
         said, own = UNITS.get(quantity.unit), UNITS.get(self.unit)
-        if said and own and said[0] == own[0]:
+        if said and own and said[0] == own[0] != "other":
             return said[1] / own[1]
         return 1 if quantity.unit == self.unit else None
 

@@ -11,7 +11,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from trainer.data.ontology import Ontology
-from trainer.language.mentions import Match, Mention
+from trainer.language.mentions import Match, Mention, Sentence
 from trainer.language.mentions.mention import RANK
 from trainer.language.mentions.topics import polar_values
 from trainer.language.mentions.words import frequency, is_content, stem
@@ -55,6 +55,12 @@ class Describer:
         self._ontology, self._parser = ontology, parser
         self._names = [facet.name for facet in ontology.facets]
         self._polar = {at for at, facet in enumerate(ontology.facets) if polar_values(facet)}
+        self._led_by: dict[str, set[int]] = {}  # the word before a phrasing's value -> facets
+        for at, facet in enumerate(ontology.facets):
+            for phrasing in facet.phrasings:
+                for lead in Sentence(phrasing.partition("{value}")[0]).words[-1:]:
+                    if lead != "a":
+                        self._led_by.setdefault(lead, set()).add(at)
         self._agent_line = lru_cache(1024)(parser.parse)
 
     def describe(self, utterance: Utterance) -> Decisions:
@@ -108,11 +114,26 @@ class Describer:
                 *(f"{facet} {word}" for word in near),
                 *self._spelling(parse, mention, how),
                 *_rivalry(parse, mention, group, asked),
+                *self._namesakes(parse, mention, group, asked),
             ]
             if RANK[match] > RANK[Match.TYPO]:
                 features += [f"{match} {word}" for word in near[:2]]
             span = sentence.span(mention.start, mention.stop)
             yield Candidate(mention.facet, mention.values, (True, True, False), features, span)
+
+    def _namesakes(
+        self, parse: Parse, mention: Mention, group: list[Mention], asked: set[int]
+    ) -> list[str]:
+        """Where several facets have the name: whose phrasing leads to it, or which comes first."""
+        facets = {m.facet for m in group if m[:2] == mention[:2] and m.match is mention.match}
+        if len(facets) == 1 or mention.match is Match.QUANTITY:
+            return []
+        lead = parse.wording.word(parse.position[mention.start] - 1)
+        if led := facets & self._led_by.get(lead, set()):
+            return [f"its phrasing={mention.facet in led}"]
+        if parse.topics or asked & facets:
+            return []
+        return [f"first of its facets={mention.facet == min(facets)}"]
 
     def _spelling(self, parse: Parse, mention: Mention, how: str) -> list[str]:
         """Might the words be ordinary English rather than a name?"""
@@ -135,7 +156,8 @@ class Describer:
         return [
             *features,
             *(f"{match} common>={level}" for level in range(4, common + 1)),
-            f"{match} letters={min(len(phrase), 6)}",
+            f"{match} letters={min(len(phrase), 8)}",
+            f"no word, letters={min(len(phrase), 8)}" if not common else "a word",
             f"{match} {case} common={common >= 5}",
             f"{match} everyday={everyday}",
             f"{match} {case} content={is_content(phrase)} letter={len(phrase) == 1}",
@@ -168,11 +190,11 @@ class Describer:
                 *(f"declines {word}" for word in question if facet in asked and word.isalpha()),
             ]
             for clause in parse.wording.clauses:
-                features += self._clause(parse, clause, facet, kind, request)
+                features += self._clause(parse, clause, facet, kind, request, asked)
             yield Candidate(facet, (), (polar, polar, True), list(dict.fromkeys(features)))
 
     def _clause(
-        self, parse: Parse, clause: Clause, facet: int, kind: str, request: str
+        self, parse: Parse, clause: Clause, facet: int, kind: str, request: str, asked: set[int]
     ) -> list[str]:
         """What a clause says of a facet depends on whether it names that facet, or another."""
         wording, valued = parse.wording, VALUE in clause.cues
@@ -181,8 +203,12 @@ class Describer:
             for at in range(clause.start, clause.stop)
             for named, plainness in parse.topics.get(at, {}).items()
         )
-        # "Who" hints at a facet only where no word says more: "who directed it".
-        naming = [entry for entry in naming if entry[0] < _HINTED] or naming
+        # "Who" hints at a facet only where nothing says more: "who directed it".
+        naming = (
+            [entry for entry in naming if entry[0] < _HINTED]
+            or [entry for entry in naming if entry[2] in asked]
+            or naming
+        )
         own = next((entry for entry in naming if entry[2] == facet), None)
         shrug = clause.indifference
         if shrug == "any" and self._has_strange_word(parse, clause):
@@ -207,7 +233,7 @@ class Describer:
             if kind == "polar":  # its name is wanted or refused as a value would be
                 features += [f"polar scope {wording.scopes[at]} {shrug}"]
             return features
-        if valued or (naming and naming[0][0] < _HINTED):
+        if valued or (naming and (naming[0][0] < _HINTED or request != "asked")):
             return [f"{request} elsewhere {shrug} valued={valued} named={bool(naming)}"]
         features = [f"{request} free {shrug}", f"{kind} {request} free {shrug}"]
         if request == "asked" and (shrug or clause in wording.clauses[:2]):
@@ -287,7 +313,7 @@ def _topic_near(parse: Parse, facet: int, first: int, last: int) -> list[str]:
     if not found:
         return ["none"]
     nearest = f"{found[0][3]} {min(found[0][2], 2)}"
-    return [nearest, *{entry[3] for entry in found}]
+    return [nearest, *sorted({entry[3] for entry in found})]
 
 
 def _rivalry(
@@ -310,7 +336,7 @@ def _rivalry(
             side = "followed" if other > at else "preceded"
             between = [*filter(None, parse.wording.cues[min(at, other) + 1 : max(at, other)])]
             yield f"{side} {mention.match}"
-            yield from (f"{side} across {cue}" for cue in set(between))
+            yield from (f"{side} across {cue}" for cue in sorted(set(between)))
 
 
 def _grams(wording: Wording, clause: Clause) -> list[str]:

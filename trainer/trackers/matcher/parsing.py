@@ -22,6 +22,7 @@ from trainer.trackers.matcher.vocabulary import Vocabulary
 from trainer.trackers.matcher.wording import CUE_WORDS, QUESTION_WORDS, VALUE, Wording
 
 LONGEST_TEXT = 2000  # characters that are read; of a longer text, its two ends
+_SURE = (Match.EXACT, Match.QUANTITY)
 MOST_RIVALS = 12  # a first name that more people share than this names nobody
 
 
@@ -72,7 +73,7 @@ class Parser:
                 if named := self._topics.get(word) or self._topics.get(root(word)):
                     topics[len(words)] = named
             position += [len(words)] * length
-            words.append(word)
+            words.append("a" if word == "an" else word)
         wording = Wording(words, topics)
         topics = {at: named for at, named in topics.items() if at not in wording.idioms}
         return Parse(sentence, rivals, wording, position, topics, valued)
@@ -82,6 +83,9 @@ class Parser:
 
     def _mentions(self, sentence: Sentence) -> list[Mention]:
         mentions = self._finder.find(sentence)
+        # In "not rated R", the "not" is the user's and no part of the value Not Rated.
+        starts = {mention.start for mention in mentions if mention.match in _SURE}
+        mentions = [m for m in mentions if sentence.words[m.start] != "not" or m.stop not in starts]
         corrected = [self._corrected(word) for word in sentence.words]
         if corrected == sentence.words:
             return mentions

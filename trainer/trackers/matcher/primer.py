@@ -3,6 +3,7 @@
 import random
 import re
 import tomllib
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import resources
@@ -50,6 +51,13 @@ class Primer:
         self._facets = [facet for facet in ontology.facets if facet.values]
         self._scales = {facet.name: Scale.of(facet) for facet in self._facets}
         self._polar = {facet.name: polar_values(facet) for facet in self._facets}
+        self._owners: dict[str, list[str]] = defaultdict(list)
+        for name, value in ontology.value_index:
+            self._owners[value].append(name)
+        self._shared = {
+            facet.name: [value for value in facet.values if len(self._owners[value]) > 1]
+            for facet in self._facets
+        }
         phrases = [*ontology.values, *(phrase for known in aliases.values() for phrase in known)]
         names = [Sentence(phrase).words for phrase in phrases]
         self._whole_names = {"".join(words) for words in names}
@@ -82,9 +90,9 @@ class Primer:
         text = parts[0] + "".join(rng.choice(SENTENCES["joiners"]) + part for part in parts[1:])
         if rng.random() < 0.12 and not (offered or (asked and self._polar[asked.name])):
             text = f"{rng.choice(SENTENCES['openers'])} {text}"
-        if asked and asked.name not in {*draft.inform, *draft.exclude, *draft.dontknow, *offered}:
-            if _YES_OR_NO.match(text):  # it would be taken for an answer
-                raise _UnsayableError
+        answered = {*draft.inform, *draft.exclude, *draft.dontknow, *offered}
+        if asked and asked.name not in answered and _YES_OR_NO.match(text):
+            raise _UnsayableError  # it would be taken for an answer
         turn = Turn(
             text=self._typed(text),
             requested=[asked.name] if asked and not offered else [],
@@ -102,7 +110,9 @@ class Primer:
         if draw < 0.3:
             kind = "declines" if draw < 0.03 and not polar else "shrugs"
             draft.dontknow.append(facet.name)
-        elif polar and draw < 0.9:
+        elif draw > 0.85:
+            kind = "chatter"
+        elif polar and draw < 0.8:
             kind = self._rng.choice(sorted(polar))
             draft.inform[facet.name] = [polar[kind]]
         elif draw < 0.38:
@@ -200,8 +210,14 @@ class Primer:
         if scale := self._scales[facet.name]:
             values, words = self._amount(facet, scale, clear)
         else:
-            values = [self._rng.choice(facet.values)]
-            words = self._name(facet, values[0])
+            shared = self._shared[facet.name]
+            values = [
+                self._rng.choice(shared if shared and self._rng.random() < 0.2 else facet.values)
+            ]
+            # With nothing to go by, a name belongs to the first facet that has it.
+            if not clear and self._owners[values[0]][0] != facet.name:
+                raise _UnsayableError
+            words = self._name(facet, values[0], clear)
         if draft.said & {*values}:
             raise _UnsayableError
         draft.said.update(values)
@@ -211,27 +227,27 @@ class Primer:
             )
         return words
 
-    def _name(self, facet: Facet, value: str) -> str:
+    def _name(self, facet: Facet, value: str, clear: bool) -> str:
         rng, draw = self._rng, self._rng.random()
         words, aliases = value.split(), self._aliases.get((facet.name, value))
         if aliases and draw < 0.25:
             return rng.choice(aliases)
         if draw > 0.92:
-            return (
-                mistype(Turn(text=value), 1 / len(words), self._slips).text
-                if len(value) > 3
-                else value
-            )
+            return self._mistyped(value)
         if len(words) > 1 and draw > 0.68:
             part = words[-1] if draw > 0.72 else words[0]
-            telling = len(part) > 2 and frequency(part.casefold()) < EVERYDAY + 1.5
-            return part if telling else value
+            telling = len(part) > 2 and frequency(part.casefold()) < EVERYDAY + 1.5 + clear
+            return (self._mistyped(part) if rng.random() < 0.2 else part) if telling else value
         if len(words) > 1 and draw > 0.66 and len(facet.values) < 100:
             return "".join(word[0] for word in words).upper()
         if len(words) == 1 and value.isalpha() and len(value) > 4 and draw > 0.78:
             changed = [f"{value}s", f"{value}s", f"{value[:-1]}ish", f"{value[:-1]}ian", value[:-2]]
             return rng.choice(changed)
         return value
+
+    def _mistyped(self, name: str) -> str:
+        rate = 1 / len(name.split()) if len(name) > 3 else 0
+        return mistype(Turn(text=name), rate, self._slips).text
 
     def _amount(self, facet: Facet, scale: Scale, clear: bool) -> tuple[list[str], str]:
         rng, draw, count = self._rng, self._rng.random(), len(facet.values)
@@ -249,6 +265,8 @@ class Primer:
             number = low + (high - low) * rng.choice([0, 0.2, 0.4, 0.5, 0.8])
             unit = "" if scale.dimension == "calendar" or (clear and draw < 0.57) else facet.unit
             digits = f"{number:.0f}" if high - low > 5 else f"{number:g}"
+            if scale.dimension == "calendar" and clear and draw < 0.55:
+                digits = digits[-2:]
             return [facet.values[first]], f"{digits} {unit}".strip() + suffix
         first, last = rng.choice([(0, last), (first, count - 1), (first, last)])
         words = rng.choice(range_phrases(facet, first, last))

@@ -100,7 +100,7 @@ class Wording:
             direct = last != "FINE" and last != VALUE and self.word(at + 1) not in ("it", "i")
             return "refused" if leaves_out and direct else ""
         if scope == "refused":
-            if cue in _INDIFFERENT and self.words[at] not in ("particular", "favorite"):
+            if cue in _INDIFFERENT and self.words[at] not in ("particular", "say"):
                 return "shrugged"
             hyphen = self.words[at] == "-" and self.word(at - 1) == "non"
             ends = cue in ("STOP", "COMMA", "CHANGE", "THANKS", "AND", "I", "ONLY")
