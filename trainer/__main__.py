@@ -1,4 +1,4 @@
-from trainer.commands import agents, chat, corpus, datasets, trackers
+from trainer.commands import agents, chat, corpus, datasets, reproduce, trackers
 from trainer.commands.common import Program
 
 main = Program(
@@ -10,6 +10,7 @@ main = Program(
         agents.train,
         agents.evaluate,
         chat.chat,
+        reproduce.reproduce,
         trackers.tracker_group,
     ],
 )

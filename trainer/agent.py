@@ -62,12 +62,19 @@ class Agent:
         self, state: AgentState, last_turn: bool = False, belief: Belief | None = None
     ) -> Situation:
         """`belief` stands in for the tracker's where a person has corrected it."""
-        belief = belief or self.tracker.belief(state.memory)
-        scores = self.recommender.scores(state.profile, belief)
-        if state.hidden is not None:
-            scores = scores.masked_fill(state.hidden, -torch.inf)
-        askable = ~state.asked & (belief.stated + belief.dontknow < 0.5) & (not last_turn)
-        return Situation(belief, scores, askable, state.turn)
+        held = belief or self.tracker.belief(state.memory)
+
+        @torch.no_grad()
+        def recommend(rows: Tensor | slice) -> Tensor:
+            scores = self.recommender.scores(state.profile[rows], held[rows])
+            return (
+                scores
+                if state.hidden is None
+                else scores.masked_fill(state.hidden[rows], -torch.inf)
+            )
+
+        askable = ~state.asked & (held.stated + held.dontknow < 0.5) & (not last_turn)
+        return Situation(held, recommend, askable, state.turn)
 
     def decide(self, situation: Situation, explore: torch.Generator | None = None) -> Decision:
         """The likeliest action or, with `explore`, a sampled one."""

@@ -69,6 +69,7 @@ class TrainSettings(Strict):
     quick: bool = False  # shorter training, for a first look
     # In place of the agent's own parts:
     tracker: Literal["matcher", "lstm"] | None = None
+    policy: Literal["compact", "ranking"] | None = None
     algorithm: Algorithm | None = None
     hide_seen: bool | None = None
     tracker_accuracy: float | None = None  # stop the `lstm` tracker early, at this on dev
@@ -85,5 +86,5 @@ class TrainSettings(Strict):
     @property
     def recipe(self) -> Recipe:
         usual = AGENTS.get(self.agent) or AGENTS["maxent"].model_copy(update={"policy": self.agent})
-        chosen = self.model_dump(include={"tracker", "algorithm", "hide_seen"}, exclude_none=True)
+        chosen = self.model_dump(include=set(Recipe.model_fields), exclude_none=True)
         return usual.model_copy(update=chosen)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from filelock import FileLock
 from pydantic import BaseModel
 from safetensors.torch import load_model, save_model
 
@@ -65,7 +66,7 @@ class Workshop:
             tracker = LstmTracker.fit(lesson, accuracy) if accuracy else TRACKERS[name].fit(lesson)
             tracker.save(folder)
 
-        return self._part(name, settings, [settings.user.typos, accuracy], build)
+        return self.part(name, settings, [settings.user.typos, accuracy], build)
 
     def live_tracker_folder(self, settings: TrainSettings) -> Path:
         """The tracker for people, which has also learned the held-out templates and aliases."""
@@ -77,7 +78,7 @@ class Workshop:
             lesson = self._tracker_lesson(settings, False, renamed)
             self.tracker(settings).extended(lesson).save(folder)
 
-        return self._part("live", settings, [self.tracker_folder(settings).name], build)
+        return self.part("live", settings, [self.tracker_folder(settings).name], build)
 
     def _tracker_lesson(
         self, settings: TrainSettings, held_out: bool, progress: Progress
@@ -121,7 +122,7 @@ class Workshop:
             )
             save_model(recommender, str(folder / WEIGHTS))
 
-        return self._part(name, settings, [self.tracker_folder(settings).name, speech], build)
+        return self.part(name, settings, [self.tracker_folder(settings).name, speech], build)
 
     def recommender(self, settings: TrainSettings, name: str) -> Recommender:
         return load_recommender(name, self.recommender_folder(settings, name), self.data)
@@ -137,7 +138,7 @@ class Workshop:
             save_model(agent.policy, str(folder / WEIGHTS))
 
         needs = [tracker.name, recommender.name, recipe.model_dump(), settings.user.model_dump()]
-        return self._part(recipe.policy, settings, needs, build)
+        return self.part(recipe.policy, settings, needs, build)
 
     def agent(self, settings: TrainSettings) -> Agent:
         folder, agent = self.policy_folder(settings), self._untrained(settings)
@@ -150,27 +151,32 @@ class Workshop:
         policy = make_policy(recipe.policy, self.data)
         return Agent(self.tracker(settings), recommender, policy, recipe.hide_seen)
 
-    def _part(
+    def part(
         self,
         name: str,
         settings: TrainSettings,
         needs: list[Any],
         build: Callable[[Path, Progress], None],
     ) -> Path:
+        """The folder of the part that depends on `needs`, filled by `build` if it is new."""
         identity = json.dumps([self._inputs, settings.seed, settings.quick, needs])
         folder = self.folder / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
-        if not folder.exists():
-            log, started = PartLog(), time.perf_counter()
+        if folder.exists():
+            return folder
+        log = PartLog()
 
-            def record(stage: str, done: float, score: float | None) -> None:
-                if score is not None:
-                    log.curves.setdefault(stage, []).append(score)
-                self.progress(stage, done, score)
+        def record(stage: str, done: float, score: float | None) -> None:
+            if score is not None:
+                log.curves.setdefault(stage, []).append(score)
+            self.progress(stage, done, score)
 
-            with storage.writing_folder(folder, PART) as draft, seeded(settings.seed):
-                build(draft, record)
-                log.seconds = time.perf_counter() - started
-                (draft / LOG).write_text(log.model_dump_json(), encoding="utf-8")
+        with FileLock(self.folder / ".locks" / folder.name):  # another process may be building it
+            if not folder.exists():
+                started = time.perf_counter()
+                with storage.writing_folder(folder, PART) as draft, seeded(settings.seed):
+                    build(draft, record)
+                    log.seconds = time.perf_counter() - started
+                    (draft / LOG).write_text(log.model_dump_json(), encoding="utf-8")
         return folder
 
 

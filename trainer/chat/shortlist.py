@@ -71,7 +71,7 @@ class Shortlister:
         if len(fresh):
             fresh = fresh[misses[fresh] == misses[fresh].min()]
         return Shortlist(
-            situation=replace(situation, scores=data.tensor(best[None]).float()),
+            situation=replace(situation, recommend=data.tensor(best[None]).float().__getitem__),
             ranking=fresh[torch.from_numpy(scores[fresh]).topk(min(length, len(fresh)))[1].numpy()],
             unmet=unmet,
             matches=int((misses == 0).sum()),

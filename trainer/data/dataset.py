@@ -49,6 +49,11 @@ class Pairs:
     def __getitem__(self, rows: NDArray[Any] | slice) -> "Pairs":
         return Pairs(self.users[rows], self.items[rows], self.ratings[rows])
 
+    @property
+    def has_ratings(self) -> bool:
+        """Whether ratings tell pairs apart, or the pairs only record that something was chosen."""
+        return len(np.unique(self.ratings[~np.isnan(self.ratings)])) > 1
+
     def rated_at_least(self, rating: float) -> "Pairs":
         """A pair without a rating counts as liked."""
         return self[~(self.ratings < rating)]

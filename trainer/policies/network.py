@@ -86,4 +86,6 @@ def _blank_situation(data: DatasetTensors) -> Situation:
         torch.zeros(1, width, device=data.device)
         for width in (data.n_values, data.n_facets, data.n_items)
     )
-    return Situation(Belief(values, facets, facets, values), scores, facets == 0, turn=0)
+    return Situation(
+        Belief(values, facets, facets, values), scores.__getitem__, facets == 0, turn=0
+    )

@@ -15,35 +15,45 @@ MIN_ODDS = 0.05  # of a combination against the best one
 
 def candidates(data: DatasetTensors, belief: Belief, combinations: int = COMBINATIONS) -> Tensor:
     """[dialogues, items]: True where an item has every value of some likely combination."""
-    values, odds = likeliest_combinations(data, belief, combinations)
-    dialogue, place = (odds >= MIN_ODDS * odds[:, :1]).nonzero(as_tuple=True)
-    wanted = odds.new_zeros(len(dialogue), data.n_values + 1).scatter_(
-        1, values[dialogue, place], 1
-    )
-    wanted = wanted[:, :-1]
-    matches = data.sum_over_own_values(wanted) == wanted.sum(1, keepdim=True)
-    found = matches.new_zeros(len(odds), data.n_items)
-    for rank in range(odds.shape[1]):
-        found[dialogue[place == rank]] |= matches[place == rank]
+    choices, odds = likeliest_combinations(data, belief, combinations)
+
+    def matching(choice: Tensor) -> Tensor:
+        wanted = odds.new_zeros(len(choice), data.n_values + data.n_facets).scatter_(1, choice, 1)
+        wanted = wanted[:, : data.n_values]
+        return data.sum_over_own_values(wanted) == wanted.sum(1, keepdim=True)
+
+    found = matching(choices[:, 0])
+    for rank in range(1, odds.shape[1]):
+        likely = (odds[:, rank] >= MIN_ODDS).nonzero()[:, 0]
+        if len(likely):
+            found[likely] |= matching(choices[likely, rank])
     return found
 
 
 def likeliest_combinations(
     data: DatasetTensors, belief: Belief, count: int
 ) -> tuple[Tensor, Tensor]:
-    """Values [dialogues, count, facets] and their joint probabilities [dialogues, count].
+    """Choices [dialogues, count, facets], and their odds [dialogues, count] against the first.
 
-    The index `n_values` stands for a facet that is left open. Facets are independent, so keeping
-    the best `count` after each facet is exact.
+    A choice is a value's index or, for leaving facet f open, `n_values + f`. The best `count`
+    combinations differ from the first only by its `count - 1` cheapest single changes.
     """
-    odds = belief.stated.new_ones(len(belief.stated), 1)
-    values = torch.zeros(len(odds), 1, 0, dtype=torch.int64, device=odds.device)
-    for facet, (start, end) in enumerate(itertools.pairwise(data.ontology.offsets.tolist())):
-        options = torch.cat([belief.values[:, start:end], 1 - belief.stated[:, facet, None]], dim=1)
-        chances, picks = options.topk(min(count, options.shape[1]))
-        picks = torch.where(picks == end - start, data.n_values, start + picks)
-        joint = (odds[:, :, None] * chances[:, None, :]).flatten(1)
-        odds, best = joint.topk(min(count, joint.shape[1]))
-        earlier = values.take_along_dim((best // picks.shape[1])[..., None], dim=1)
-        values = torch.cat([earlier, picks.gather(1, best % picks.shape[1])[..., None]], dim=2)
-    return values, odds
+    chances = torch.cat([belief.values, 1 - belief.stated], dim=1)
+    facet = data.facet_of_answer.expand_as(chances)
+    peaks = torch.zeros_like(belief.stated).scatter_reduce_(1, facet, chances, "amax")
+    odds = chances / peaks.gather(1, facet).clamp(min=1e-12)
+    options = torch.arange(odds.shape[1], device=odds.device)
+    best = torch.zeros_like(peaks, dtype=torch.int64)
+    best.scatter_reduce_(1, facet, options * (odds == 1), "amax")
+
+    costs, changes = odds.scatter(1, best, 0).topk(min(count - 1, odds.shape[1]))
+    combinations, joint = [best], [odds.new_ones(len(odds))]
+    for cost, change in zip(costs.T, changes.T[..., None], strict=True):
+        changed = data.facet_of_answer[change]
+        for earlier, chance in itertools.islice(zip(combinations, joint, strict=True), len(joint)):
+            is_free = (earlier == best).gather(1, changed)[:, 0]  # not changed in this one yet
+            combinations.append(earlier.scatter(1, changed, change))
+            joint.append(chance * cost * is_free)
+    top, order = torch.stack(joint, dim=1).sort(dim=1, descending=True, stable=True)
+    choices = torch.stack(combinations, dim=1).take_along_dim(order[:, :count, None], dim=1)
+    return choices, top[:, :count]

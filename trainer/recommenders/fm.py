@@ -1,5 +1,6 @@
 """The factorization machine of section 4.2.2, over a user, an item and a belief."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -51,13 +52,16 @@ class FactorizationMachine(Recommender):
     def fit(self, lesson: RecommenderLesson) -> None:
         """Squared error on ratings; without any, on 1 for a pair and 0 for sampled negatives."""
         tensor = self.data.tensor
-        mean = float(lesson.rated.ratings.mean())
+        mean = float(np.nanmean(lesson.rated.ratings)) if lesson.has_ratings else 0
         dev_beliefs = self._beliefs(lesson, lesson.dev)
 
         def loss() -> Tensor:
             pairs = lesson.draw(lesson.rated)
             if lesson.has_ratings:
-                items, wanted = tensor(pairs.items)[:, None], tensor(pairs.ratings - mean)[:, None]
+                items, wanted = (
+                    tensor(pairs.items)[:, None],
+                    tensor(pairs.ratings - mean).nan_to_num()[:, None],
+                )
             else:
                 items = lesson.with_negatives(pairs.items)
                 wanted = torch.zeros_like(items, dtype=torch.float32)

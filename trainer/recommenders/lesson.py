@@ -51,7 +51,7 @@ class RecommenderLesson:
         self.liked = simulator.targets(Split.TRAIN)
         dev = simulator.targets(Split.DEV)
         self.dev = dev[self.rng.permutation(len(dev))[:DEV_PAIRS]]
-        self.has_ratings = not np.isnan(self.rated.ratings).any() and np.ptp(self.rated.ratings) > 0
+        self.has_ratings = self.rated.has_ratings
 
     def draw(self, pairs: Pairs) -> Pairs:
         return pairs[self.rng.integers(len(pairs), size=min(BATCH, len(pairs)))]

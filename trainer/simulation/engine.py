@@ -36,7 +36,7 @@ def converse(
         state = agent.listen(state, reading, said)
         situation = agent.observe(state, last_turn=state.turn + 1 == users.settings.max_turns)
         decision = agent.decide(situation, explore)
-        reaction = users.react(live, state.turn, decision.action, situation.scores)
+        reaction = users.react(live, state.turn, decision.action, situation.scores_of)
         yield Step(live, situation, decision, reaction)
         rest = reaction.goes_on.nonzero()[:, 0]
         live, state, said = live[rest], state.after(decision.action)[rest], reaction.said[rest]

@@ -1,5 +1,6 @@
 """Simulated users. They alone know their targets."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,12 +67,15 @@ class SimulatedUsers:
         self._leaves_at = tensor(stays.argmin(axis=1))
         self._tie_draws, self._page_draws = tensor(rng.random((2, len(pairs)), np.float32))
 
-    def react(self, live: Tensor, turn: int, action: Tensor, scores: Tensor) -> Reaction:
+    def react(
+        self, live: Tensor, turn: int, action: Tensor, scores_of: Callable[[Tensor], Tensor]
+    ) -> Reaction:
         """Users `live` meet `action`: a facet to answer or, after the last facet, the list."""
         n_facets = self._answers.shape[1]
         listed = action == n_facets
         rank = torch.full(live.shape, torch.nan, device=live.device)
-        rank[listed] = self.ranks(live[listed], scores[listed])
+        if len(rows := listed.nonzero()[:, 0]):
+            rank[rows] = self.ranks(live[rows], scores_of(rows))
         success, list_reward = examine_list(rank, self._page_draws[live], self.settings)
         goes_on = ~listed & (turn < self._leaves_at[live])
         reward = torch.where(goes_on, self.settings.turn_reward, list_reward)

@@ -42,6 +42,9 @@ class Belief:
     dontknow: Tensor  # [dialogues, facets]: the user has no view; with `stated`, at most 1
     excluded: Tensor  # [dialogues, values]: refused
 
+    def __getitem__(self, rows: Tensor | slice) -> "Belief":
+        return Belief(*(part[rows] for part in vars(self).values()))
+
 
 @dataclass(frozen=True)
 class TrackerLesson:

@@ -1,0 +1,1 @@
+"""Remakes published tables and figures, and sets our figures beside them."""

@@ -1,0 +1,134 @@
+"""Runs experiments, side by side on the machine's cores, and writes their report."""
+
+import multiprocessing
+import os
+import tomllib
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from dataclasses import dataclass
+from functools import cache
+from importlib import resources
+from pathlib import Path
+
+import torch
+
+from trainer.data.dataset import Dataset, Split, load_dataset
+from trainer.errors import InputError
+from trainer.language.templates import read_templates
+from trainer.progress import Progress, quietly
+from trainer.reproduce import default_agent, dissertation
+from trainer.reproduce.experiments import Plan
+from trainer.reproduce.report import write_report
+from trainer.reproduce.results import Cell, Result
+from trainer.reproduce.trials import Trial
+from trainer.settings import TrainSettings
+from trainer.tensors import choose_device
+from trainer.workshop import Workshop
+
+EXPERIMENTS = dissertation.EXPERIMENTS | default_agent.EXPERIMENTS
+SETS = {"dissertation": [*dissertation.EXPERIMENTS], "all": [*EXPERIMENTS]}
+PUBLISHED = tomllib.loads((resources.files(__package__) / "published.toml").read_text("utf-8"))
+SOURCES = {"movielens": "MovieLens-1M", "yelp": "the Yelp Challenge data"}
+
+
+@dataclass(frozen=True)
+class Bench:
+    """Where the inputs and the trained parts are: all that another process needs to know."""
+
+    dataset: Path
+    templates: Path | None
+    out: Path
+    device: str | None
+
+    def workshop(self, on_cpu: bool = False) -> Workshop:
+        return Workshop(
+            load_dataset(self.dataset),
+            read_templates(self.templates),
+            self.out / "parts",
+            choose_device("cpu" if on_cpu else self.device),
+        )
+
+
+def reproduce(
+    names: list[str],
+    bench: Bench,
+    quick: bool = False,
+    seed: int = 0,
+    jobs: int | None = None,
+    progress: Progress = quietly,
+) -> list[Result]:
+    """Make the named tables and figures. Whatever `bench.out` holds already is not made again."""
+    names = [name for given in names for name in SETS.get(given, [given])]
+    if unknown := [name for name in names if name not in EXPERIMENTS]:
+        raise InputError(f"no experiment {unknown[0]!r}; choose {', '.join([*EXPERIMENTS, *SETS])}")
+    base, workshop = TrainSettings(quick=quick, seed=seed), bench.workshop(on_cpu=True)
+    device = choose_device(bench.device)
+    plans = {name: EXPERIMENTS[name](base) for name in names}
+    trials = list(dict.fromkeys(trial for plan in plans.values() for trial in plan.trials))
+    # Trials that share a part wait for each other, so start with those that share least.
+    firsts = {
+        (trial.settings.seed, trial.recommender or trial.settings.recipe.recommender): trial
+        for trial in reversed(trials)
+    }
+    trials.sort(key=lambda trial: trial not in firsts.values())
+    jobs = jobs or (1 if device.type != "cpu" else os.cpu_count())
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+        try:
+            running = [pool.submit(_run_trial, bench, trial) for trial in trials]
+            progress("Trials", 0, None)
+            for count, finished in enumerate(as_completed(running), 1):
+                finished.result()
+                progress("Trials", count / len(trials), None)
+        finally:
+            pool.shutdown(cancel_futures=True)
+    results = [_result(name, plan, workshop, base) for name, plan in plans.items()]
+    write_report(results, bench.out, order=list(EXPERIMENTS))
+    return results
+
+
+_own_workshop = cache(Bench.workshop)  # a process keeps its trackers and their readings
+
+
+def _run_trial(bench: Bench, trial: Trial) -> None:
+    torch.set_num_threads(1)  # so that no result depends on the number of jobs
+    trial.measure(_own_workshop(bench, trial.settings.recipe.algorithm == "a3c"))
+
+
+def _result(name: str, plan: Plan, workshop: Workshop, base: TrainSettings) -> Result:
+    dataset, cells = workshop.data.dataset, plan.cells(workshop)
+    notes = [plan.note, _add_published(name, cells, dataset)]
+    collected = sum(template.source == "collected" for template in workshop.templates.templates)
+    setup = [
+        f"{dataset.about.source}, {dataset.catalog.n_items:,} items ({dataset.fingerprint})",
+        f"{collected:,} collected templates" if collected else "model-written starter templates",
+        f"seed {base.seed}",
+        *([f"{plan.trials[0].dialogues:,} test dialogues for each trial"] if plan.trials else []),
+        *(["quick training, short of a plateau"] if base.quick else []),
+    ]
+    return Result(
+        name=name,
+        title=plan.title,
+        form=plan.form,
+        x_label=plan.x_label,
+        notes=[note for note in notes if note],
+        setup="; ".join(setup),
+        cells=cells,
+    )
+
+
+def _add_published(name: str, cells: list[Cell], dataset: Dataset) -> str:
+    """Fill in the published figures, and say what they are comparable with."""
+    if name not in PUBLISHED:
+        return ""
+    own = next(
+        (source for source in SOURCES if dataset.about.source.lower().startswith(source)), ""
+    )
+    source = own if own in PUBLISHED[name] else "yelp"
+    for row, figures in PUBLISHED[name][source].items():
+        for cell, figure in zip((c for c in cells if c.row == row), figures, strict=False):
+            cell.published = figure
+    if source == own:
+        return f"Published on {SOURCES[source]}, with other templates and facets: a reference only."
+    unrated = not dataset.pairs[Split.TRAIN].has_ratings
+    return f"An analogue: published on {SOURCES[source]}, which has other items and facets." + (
+        " Without ratings, every pair is positive and the FM samples negatives." * unrated
+    )
