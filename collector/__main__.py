@@ -1,0 +1,21 @@
+from collector.commands import campaigns, exports, library, people, serving
+from collector.delexicalize.command import delexicalize_command
+from collector.quality.aggregate_command import aggregate_command
+from trainer.commands.common import Program
+
+main = Program(
+    "collector",
+    help="Collect and validate sentences from people, and turn them into templates.",
+    commands=[
+        *serving.COMMANDS,
+        *library.COMMANDS,
+        *campaigns.COMMANDS,
+        *exports.COMMANDS,
+        *people.COMMANDS,
+        delexicalize_command,
+        aggregate_command,
+    ],
+)
+
+if __name__ == "__main__":
+    main()

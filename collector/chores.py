@@ -1,0 +1,67 @@
+"""Periodic work. Every serving process runs it, so each chore is safe to run twice at once."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import sqlalchemy as sa
+from flask import Flask
+
+from collector.database import db
+from collector.harvest import harvest_new
+from collector.models.campaigns import Aim, Campaign, CampaignState, Rule
+from collector.models.sentences import Sentence
+from collector.quality.verdicts import weigh
+from collector.tasks.leasing import reclaim_expired
+from collector.tasks.planning import aim_again
+
+AIM_SECONDS = 120
+
+
+class Chore(NamedTuple):
+    run: Callable[[], object]
+    seconds: float  # between two runs
+
+
+def weigh_votes() -> None:
+    for campaign in db.session.scalars(sa.select(Campaign).filter_by(rule=Rule.WEIGHTED)).all():
+        weigh(campaign)
+        db.session.commit()
+
+
+def aim_campaigns() -> None:
+    active = sa.exists().where(
+        Sentence.campaign_id == Campaign.id, Sentence.written_at > time.time() - 2 * AIM_SECONDS
+    )
+    aimed = sa.select(Campaign).filter_by(aim=Aim.COVERAGE, state=CampaignState.OPEN).where(active)
+    for campaign in db.session.scalars(aimed).all():
+        aim_again(campaign, np.random.default_rng())
+        db.session.commit()
+
+
+CHORES = [
+    Chore(reclaim_expired, 30),
+    Chore(weigh_votes, 20),
+    Chore(harvest_new, 10),
+    Chore(aim_campaigns, AIM_SECONDS),
+]
+
+
+def start_chores(app: Flask, chores: Sequence[Chore]) -> None:
+    """A thread for each, so that a slow one holds up no other."""
+    for chore in chores:
+        threading.Thread(target=_repeat, args=(app, chore), daemon=True).start()
+
+
+def _repeat(app: Flask, chore: Chore) -> None:
+    while True:
+        time.sleep(chore.seconds)
+        with app.app_context():
+            try:
+                chore.run()
+                db.session.commit()
+            except Exception:  # its next run must still happen
+                logging.getLogger(__name__).exception("%s failed", chore.run.__name__)

@@ -1,0 +1,37 @@
+"""The researchers' pages. All belong to one blueprint, which asks for a login and a CSRF token."""
+
+from flask import Blueprint, Flask, current_app, request
+from flask.typing import ResponseReturnValue
+from flask_login import current_user
+from flask_wtf import CSRFProtect
+
+from collector.dashboard import campaigns, chat, home, library, login, sentences, workers
+
+MAX_UPLOAD_BYTES = 4 << 30
+
+blueprint = Blueprint("dashboard", __name__)
+for area in (login, home, library, campaigns, sentences, workers, chat):
+    blueprint.register_blueprint(area.blueprint)
+
+
+def install(app: Flask) -> None:
+    app.config.update(WTF_CSRF_CHECK_DEFAULT=False, WTF_CSRF_TIME_LIMIT=None)
+    CSRFProtect(app)
+    # Flask-Login would otherwise look for a user whenever a worker's page is drawn.
+    login.manager.init_app(app, add_context_processor=False)
+    app.register_blueprint(blueprint)
+
+
+@blueprint.before_request
+def _guard() -> ResponseReturnValue | None:
+    if request.endpoint not in login.PUBLIC and not current_user.is_authenticated:
+        return login.manager.unauthorized()
+    if request.endpoint == "dashboard.library.upload":
+        request.max_content_length = MAX_UPLOAD_BYTES
+    current_app.extensions["csrf"].protect()
+    return None
+
+
+@blueprint.context_processor
+def _account() -> dict[str, object]:
+    return {"account": current_user}

@@ -1,0 +1,95 @@
+"""Creating a collection, following it, trying it as a worker, and downloading its data."""
+
+from flask import (
+    Blueprint,
+    Response,
+    abort,
+    redirect,
+    render_template,
+    request,
+    stream_with_context,
+    url_for,
+)
+from flask.typing import ResponseReturnValue
+from flask_login import current_user
+from pydantic import ValidationError
+
+from collector import exports
+from collector.campaigns import collection_of, create_collection
+from collector.dashboard.common import get_or_404
+from collector.database import db
+from collector.errors import Refused
+from collector.library import newest_first
+from collector.models.campaigns import Campaign
+from collector.models.library import StoredDataset
+from collector.models.workers import RESEARCHER
+from collector.progress import funnel
+from collector.quality.aggregation import agreement
+from collector.quality.verdicts import vote_table
+from collector.settings import CollectionSettings
+from collector.tasks import pages
+from collector.tasks.submissions import find_worker, resume_or_start, work_url
+
+blueprint = Blueprint("campaigns", __name__, url_prefix="/campaigns")
+
+
+@blueprint.route("/new", methods=["GET", "POST"])
+def new() -> ResponseReturnValue:
+    errors: dict[str, str] = {}
+    if request.method == "POST":
+        try:
+            given = {name: value for name, value in request.form.items() if value or name != "seed"}
+            campaign = create_collection(CollectionSettings.model_validate(given))
+            db.session.commit()
+            return redirect(url_for(".show", campaign_id=campaign.id), 303)
+        except ValidationError as invalid:
+            for error in invalid.errors():
+                errors["".join(map(str, error["loc"]))] = error["msg"].removeprefix("Value error, ")
+        except Refused as refusal:
+            errors[""] = str(refusal)
+    page = render_template(
+        "dashboard/new_campaign.html",
+        fields=CollectionSettings.model_json_schema()["properties"],
+        datasets=newest_first(StoredDataset),
+        errors=errors,
+    )
+    return page, 422 if errors else 200
+
+
+@blueprint.get("/<int:campaign_id>")
+def show(campaign_id: int) -> str:
+    campaign = collection_of(get_or_404(Campaign, campaign_id))
+    return render_template(
+        "dashboard/campaign.html",
+        campaign=campaign,
+        funnel=funnel(campaign),
+        agreement=campaign.validation and agreement(vote_table(campaign.validation, latest=5000)),
+    )
+
+
+@blueprint.get("/<int:campaign_id>/preview")
+def preview(campaign_id: int) -> str:
+    return pages.preview(get_or_404(Campaign, campaign_id))
+
+
+@blueprint.post("/<int:campaign_id>/try")
+def try_out(campaign_id: int) -> ResponseReturnValue:
+    """Work in a rehearsal, under the researcher's own name."""
+    worker = find_worker(RESEARCHER, current_user.name, rehearsal=True)
+    submission = resume_or_start(get_or_404(Campaign, campaign_id), worker)
+    db.session.commit()
+    return redirect(work_url(submission), 303)
+
+
+@blueprint.get("/<int:campaign_id>/export/<what>.<any(json, jsonl, csv):file_format>")
+def download(campaign_id: int, what: str, file_format: str) -> Response:
+    if what not in exports.TABLES:
+        abort(404)
+    campaign = get_or_404(Campaign, campaign_id)
+    scope = exports.find_scope(campaign.dataset.fingerprint, campaign.rehearsal)
+    name = f"{'rehearsal-' * campaign.rehearsal}{what}.{file_format}"
+    return Response(
+        stream_with_context(exports.export(what, scope, file_format)),
+        mimetype=exports.FORMATS[file_format],
+        headers={"Content-Disposition": f"attachment; filename={name}"},
+    )

@@ -1,0 +1,28 @@
+"""What the researchers' views share."""
+
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+from flask import abort
+from flask_login import current_user
+from flask_sqlalchemy.pagination import Pagination
+
+from collector import accounts
+from collector.database import Record, db
+
+PAGE_SIZE = 50
+LARGEST_ID = 2**31 - 1
+
+R = TypeVar("R", bound=Record)
+
+
+def get_or_404(model: type[R], record_id: int) -> R:
+    return (db.session.get(model, record_id) if record_id <= LARGEST_ID else None) or abort(404)
+
+
+def paged(query: sa.Select[Any]) -> Pagination:
+    return db.paginate(query, per_page=PAGE_SIZE, error_out=False)
+
+
+def audit(action: str) -> None:
+    accounts.audit(current_user.name, action)

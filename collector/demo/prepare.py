@@ -1,0 +1,69 @@
+"""Sets the demo up. Each step is kept, so a second start does none of them again."""
+
+import shutil
+import subprocess
+import sys
+
+import sqlalchemy as sa
+
+from collector import accounts, campaigns, library
+from collector.dashboard.login import entrance_path
+from collector.database import db
+from collector.demo import scripted
+from collector.errors import Refused
+from collector.harvest import harvest_new
+from collector.home import current_home
+from collector.models.accounts import Account
+from collector.models.campaigns import Campaign, CampaignState
+from collector.models.library import StoredDataset, StoredRun
+from collector.settings import CollectionSettings
+
+
+def prepare_demo() -> str:
+    """Returns the path that logs its visitor in."""
+    if db.session.scalar(sa.select(Campaign).filter_by(rehearsal=False)):
+        raise Refused(
+            f"{current_home().folder}: holds real campaigns; give the demo its own --home"
+        )
+    if not library.newest_first(StoredDataset):
+        library.add_sample_dataset()
+        db.session.commit()
+    dataset = library.find(StoredDataset, library.SAMPLE_NAME)
+    if not library.newest_first(StoredRun):
+        _train(dataset)
+    if not campaigns.collections():
+        _open_collection(dataset)
+    accounts.create_first_account()
+    db.session.commit()
+    return entrance_path(db.session.scalars(sa.select(Account).order_by(Account.id).limit(1)).one())
+
+
+def _train(dataset: StoredDataset) -> None:
+    """In a process of its own: the server forks, and torch's threads do not survive that."""
+    home = current_home()
+    source, out = home.datasets / dataset.fingerprint, home.folder / "training"
+    command = [sys.executable, "-m", "trainer", "train", str(source), "--quick", "--out", str(out)]
+    if subprocess.run(command, stdout=subprocess.DEVNULL, check=False).returncode:
+        raise Refused("Training failed. Start the demo again to resume it.")
+    library.add_run(out, "Sample restaurant agent")
+    db.session.commit()
+    shutil.rmtree(out)
+
+
+def _open_collection(dataset: StoredDataset) -> None:
+    settings = CollectionSettings(
+        name="Restaurant requests",
+        dataset=dataset.fingerprint,
+        contact="Nobody: this is a demo, and its data stays on your machine",
+        rehearsal=True,
+        dialogues=200,
+        dialogues_per_bundle=1,
+        votes_per_bundle=8,
+        gold_per_bundle=1,
+    )
+    campaign = campaigns.create_collection(settings)
+    for part in filter(None, (campaign, campaign.validation)):
+        part.state = CampaignState.OPEN
+    scripted.head_start(campaign)
+    db.session.commit()
+    harvest_new()

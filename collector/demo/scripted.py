@@ -1,0 +1,121 @@
+"""Scripted writers and voters, who work through the same functions as people do.
+
+Writers fill in starter templates. Voters understand nothing: they approve a sentence, unless a
+person has voted against it.
+"""
+
+import numpy as np
+import sqlalchemy as sa
+
+from collector import campaigns
+from collector.database import db, lock
+from collector.errors import Refused
+from collector.harvest import harvest_new
+from collector.library import open_dataset
+from collector.models.campaigns import Campaign
+from collector.models.sentences import Sentence, Status
+from collector.models.tasks import LeaseState, Task
+from collector.models.workers import SCRIPTED, Submission
+from collector.tasks import flow, leasing
+from collector.tasks.submissions import find_worker, resume_or_start
+from trainer.data.ontology import Ontology
+from trainer.language.phrasebook import Phrasebook
+from trainer.language.schemas import ACTS, NOTHING, THANKS, WIDTH, SchemaBatch
+from trainer.language.speaker import Speaker
+from trainer.language.templates import TemplateSet
+from trainer.language.turns import Schema, as_list
+
+VOTERS, TRIES = 3, 10
+HEAD_START, WAITING = 3, 12  # dialogues that are finished at once; sentences left for a person
+PACE_SECONDS = 12  # what each answer is said to have taken, or all would be flagged as fast
+
+
+def head_start(campaign: Campaign) -> None:
+    """Some finished work, so that every page has something to show."""
+    for _ in range(HEAD_START):
+        _write_dialogue(campaign)
+    for sentence in _pending(campaign):
+        while _vote(sentence):
+            pass
+    _accompany(campaign)
+
+
+def keep_company() -> None:
+    """Decide what people wrote or voted on, and keep sentences waiting for their vote."""
+    for campaign in campaigns.collections():
+        if campaign.rehearsal:
+            _accompany(campaign)
+            db.session.commit()
+    harvest_new()
+
+
+def _accompany(campaign: Campaign) -> None:
+    while sum(s.worker.scripted for s in _pending(campaign)) < WAITING and _write_dialogue(
+        campaign
+    ):
+        pass
+    for sentence in _pending(campaign):
+        people = [sentence.worker, *(vote.worker for vote in sentence.votes)]
+        if not sentence.votes or not all(person.scripted for person in people):
+            _vote(sentence)
+
+
+def _pending(campaign: Campaign) -> list[Sentence]:
+    pending = sa.select(Sentence).filter_by(campaign_id=campaign.id, status=Status.PENDING)
+    return list(db.session.scalars(pending.execution_options(populate_existing=True)))
+
+
+def _write_dialogue(campaign: Campaign) -> bool:
+    ontology, rng = open_dataset(campaign.dataset).catalog.ontology, np.random.default_rng()
+    submission = _submission(campaign, f"writer {rng.integers(100)}")
+    held = leasing.lease_next(submission)
+    if held is None:
+        return False
+    speaker = Speaker(Phrasebook(ontology, TemplateSet(templates=()), None), rng)
+    refusals = 0
+    while held and refusals < TRIES:
+        task = held[1]
+        schema = Schema.model_validate(task.content["turns"][task.step]["schema"])
+        text = speaker.say(_as_batch(schema, ontology)).text[0].as_py()
+        try:
+            held = _answer(submission, held, text=text)
+        except Refused:  # it repeated itself
+            refusals += 1
+    if held:
+        leasing.give_back(*held, LeaseState.SKIPPED)
+    return True
+
+
+def _vote(sentence: Sentence) -> bool:
+    """One more vote on the sentence, if it has room for one."""
+    ballot = db.session.get_one(Task, sentence.ballot_id)
+    lock(ballot)
+    db.session.refresh(sentence)
+    cast = sum(vote.worker.scripted for vote in sentence.votes)
+    if ballot.open_slots <= 0 or cast >= VOTERS:
+        return False
+    leasing.add_slots(ballot.id, -1)
+    submission = _submission(db.session.get_one(Campaign, ballot.campaign_id), f"voter {cast + 1}")
+    choice = "yes" if all(vote.natural and vote.complete for vote in sentence.votes) else "no"
+    _answer(submission, leasing.grant(submission, ballot.id), natural="yes", complete=choice)
+    return True
+
+
+def _submission(campaign: Campaign, name: str) -> Submission:
+    return resume_or_start(campaign, find_worker(SCRIPTED, name, rehearsal=True))
+
+
+def _answer(submission: Submission, held: flow.Held, **form: str) -> flow.Held | None:
+    held[0].shown_at -= PACE_SECONDS
+    return flow.answer(submission, held, form)
+
+
+def _as_batch(schema: Schema, ontology: Ontology) -> SchemaBatch:
+    places = np.full((4, 1, WIDTH), NOTHING)  # act, facet, first and last value
+    places[0, 0, 0] = THANKS
+    stated = schema.exclude | schema.inform
+    for place, (name, act) in enumerate(schema.acts.items()):
+        values = [ontology.value_index[name, value] for value in as_list(stated.get(name, []))]
+        ends = min(values, default=NOTHING), max(values, default=NOTHING)
+        places[:, 0, place] = ACTS.index(act), ontology.facet_index[name], *ends
+    return SchemaBatch(np.zeros(1, np.int64), np.array([bool(schema.requested)]), *places)

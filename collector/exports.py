@@ -1,0 +1,173 @@
+"""What leaves the collector. Workers appear by pseudonym, and rehearsals never with real data."""
+
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from collector import library
+from collector.chores import weigh_votes
+from collector.database import Json, db
+from collector.errors import Refused
+from collector.harvest import distinct, harvest, stored_templates
+from collector.models.campaigns import Campaign
+from collector.models.library import StoredDataset
+from collector.models.sentences import ACCEPTED, Sentence, Vote
+from collector.models.workers import Submission, Worker
+from trainer.data.cells import spreadsheet_safe
+from trainer.language.templates import Alias, Template, TemplateSet
+from trainer.language.turns import Turn
+
+FORMATS = {"json": "application/json", "jsonl": "application/jsonl", "csv": "text/csv"}
+
+
+@dataclass(frozen=True)
+class Scope:
+    """All campaigns on the versions of one dataset: either the real ones or the rehearsals."""
+
+    datasets: list[StoredDataset]
+    rehearsal: bool
+
+    @property
+    def condition(self) -> sa.ColumnElement[bool]:
+        versions = Campaign.dataset_id.in_([dataset.id for dataset in self.datasets])
+        return versions & (Campaign.rehearsal == self.rehearsal)
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: list[str]
+    rows: Iterable[Json]
+
+
+def find_scope(dataset: str | None, rehearsal: bool) -> Scope:
+    """`dataset` may be left out while there is only one."""
+    used = sa.select(StoredDataset).join(Campaign).where(Campaign.rehearsal == rehearsal)
+    if dataset:
+        used = used.where(StoredDataset.name == library.find(StoredDataset, dataset).name)
+    versions = list(db.session.scalars(used.distinct().order_by(StoredDataset.id)))
+    names = sorted({version.name for version in versions})
+    if not names and rehearsal:
+        raise Refused("There is no rehearsal to export.")
+    if not names:
+        raise Refused("There is no real campaign to export. For a rehearsal, add --rehearsal.")
+    if len(names) > 1:
+        raise Refused(f"There are several datasets; choose one with --dataset: {', '.join(names)}")
+    return Scope(versions, rehearsal)
+
+
+def template_set(scope: Scope) -> TemplateSet:
+    """First brings verdicts and templates up to date, so that it needs no running server."""
+    weigh_votes()
+    templates: list[Template] = []
+    phrases: dict[tuple[str, str], dict[str, None]] = {}
+    for dataset in scope.datasets:
+        for alias in harvest(dataset, scope.rehearsal):
+            phrases.setdefault((alias.facet, alias.value), {}).update(dict.fromkeys(alias.phrases))
+        db.session.commit()
+        templates += stored_templates(dataset.id, scope.rehearsal)
+    aliases = (Alias(facet=f, value=v, phrases=tuple(said)) for (f, v), said in phrases.items())
+    return TemplateSet(templates=distinct(templates), aliases=tuple(aliases))
+
+
+def templates(scope: Scope) -> Table:
+    rows = (template.model_dump(mode="json") for template in template_set(scope).templates)
+    return Table(list(Template.model_fields), rows)
+
+
+def turns(scope: Scope) -> Table:
+    """The accepted sentences, as labelled turns."""
+    template_set(scope)
+    return _sentences(scope.condition & Sentence.status.in_(ACCEPTED))
+
+
+def sentences(scope: Scope) -> Table:
+    """Every sentence, whatever became of it."""
+    template_set(scope)
+    return _sentences(scope.condition)
+
+
+def votes(scope: Scope) -> Table:
+    """`collector aggregate` reads this table."""
+    query = (
+        sa.select(
+            Vote.sentence_id.label("question"),
+            Worker.pseudonym.label("worker"),
+            sa.case((Vote.natural & Vote.complete, "yes"), else_="no").label("answer"),
+            *(Vote.natural, Vote.complete, Vote.counted, Vote.spans, Vote.seconds, Vote.flags),
+            Submission.consent_version,
+            Campaign.rehearsal,
+        )
+        .join(Worker, Worker.id == Vote.worker_id)
+        .join(Submission, Submission.id == Vote.submission_id)
+        .join(Campaign)
+        .where(scope.condition)
+        .order_by(Vote.id)
+    )
+    return Table(list(query.selected_columns.keys()), _rows(query))
+
+
+TABLES = {table.__name__: table for table in (templates, turns, sentences, votes)}
+
+
+def export(what: str, scope: Scope, file_format: str) -> Iterator[str]:
+    if (what, file_format) == ("templates", "json"):
+        return iter([template_set(scope).model_dump_json(indent=1) + "\n"])
+    return render(TABLES[what](scope), file_format)
+
+
+def render(table: Table, file_format: str) -> Iterator[str]:
+    """The table's file, piece by piece."""
+    if file_format == "jsonl":
+        return (json.dumps(row, ensure_ascii=False) + "\n" for row in table.rows)
+    if file_format == "csv":
+        return _csv(table)
+    raise Refused("This table is written as .csv or .jsonl; end the file's name in one of them.")
+
+
+def _sentences(condition: sa.ColumnElement[bool]) -> Table:
+    query = (
+        sa.select(
+            *(Sentence.schema, Sentence.text, Sentence.spans),
+            sa.cast(Sentence.task_id, sa.Text).label("dialogue"),
+            Sentence.id.label("sentence"),
+            Sentence.campaign_id.label("campaign"),
+            Worker.pseudonym.label("worker"),
+            *(Sentence.status, Sentence.overruled, Sentence.seconds, Sentence.keystrokes),
+            *(Sentence.pasted, Sentence.flags, Submission.consent_version, Campaign.rehearsal),
+        )
+        .join(Campaign, Campaign.id == Sentence.campaign_id)
+        .join(Worker, Worker.id == Sentence.worker_id)
+        .join(Submission, Submission.id == Sentence.submission_id)
+        .where(condition)
+        .order_by(Sentence.task_id, Sentence.step)
+    )
+    columns = dict.fromkeys(["text", *Turn.model_fields, *query.selected_columns.keys()[1:]])
+    rows = (row.pop("schema") | row | {"spans": row["spans"] or {}} for row in _rows(query))
+    return Table(list(columns), rows)
+
+
+def _rows(query: sa.Select[Any]) -> Iterator[Json]:
+    yield from map(dict, db.session.execute(query.execution_options(yield_per=2000)).mappings())
+
+
+def _csv(table: Table) -> Iterator[str]:
+    yield "\N{BYTE ORDER MARK}" + _csv_line(table.columns)  # or Excel misreads UTF-8
+    for row in table.rows:
+        yield _csv_line(_cell(row.get(column)) for column in table.columns)
+
+
+def _csv_line(cells: Iterable[str]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue()
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, str):
+        return spreadsheet_safe(value)
+    return "" if value is None else json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,118 @@
+"""Makes templates of accepted sentences. One that is in doubt waits for someone to mark it."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+from sqlalchemy.orm import selectinload
+
+from collector.database import Json, db, lock
+from collector.delexicalize.sentences import delexicalize
+from collector.delexicalize.templates import template_from_spans
+from collector.errors import Refused
+from collector.library import open_dataset
+from collector.models.campaigns import Campaign
+from collector.models.library import StoredDataset
+from collector.models.sentences import ACCEPTED, Sentence, Status, Vote
+from collector.quality.verdicts import VOTES_TO_DECIDE
+from collector.tasks.marking import Span, reworded
+from collector.tasks.prompts import Question, prompt_for
+from trainer.data.ontology import Ontology
+from trainer.language.templates import Alias, Template
+from trainer.language.turns import Turn
+
+WINDOW = 2000  # sentences looked at together while serving; an export looks at all
+
+
+def harvest_new() -> None:
+    """Delexicalize newly accepted sentences, with the doubtful and the latest as evidence."""
+    fresh = sa.exists().where(
+        Sentence.campaign_id == Campaign.id, Sentence.status == Status.ACCEPTED
+    )
+    pools = sa.select(Campaign.dataset_id, Campaign.rehearsal).where(fresh).distinct()
+    for dataset_id, rehearsal in db.session.execute(pools).all():
+        harvest(db.session.get_one(StoredDataset, dataset_id), rehearsal, WINDOW)
+        db.session.commit()
+
+
+def harvest(dataset: StoredDataset, rehearsal: bool, limit: int | None = None) -> tuple[Alias, ...]:
+    """Delexicalize the dataset's accepted sentences together. Returns the aliases they teach."""
+    ontology = open_dataset(dataset).catalog.ontology
+    accepted = (
+        sa.select(Sentence)
+        .join(Campaign)
+        .where(Campaign.dataset_id == dataset.id, Campaign.rehearsal == rehearsal)
+        .where(Sentence.status.in_(ACCEPTED))
+        .order_by(*(Sentence.status != status for status in ACCEPTED), Sentence.id.desc())
+        .options(selectinload(Sentence.votes.and_(Vote.counted, Vote.spans.is_not(None))))
+        .execution_options(populate_existing=True)
+    )
+    sentences = sorted(db.session.scalars(accepted.limit(limit)), key=lambda each: each.id)
+    if not sentences:
+        return ()
+    result = delexicalize(ontology, [_with_marks(sentence, ontology) for sentence in sentences])
+    for sentence, outcome in zip(sentences, result.outcomes, strict=True):
+        found = _fields(outcome.template, outcome.spans, outcome.doubt)
+        # A window knows less than an export did, so it takes no template away.
+        settled = sentence.marked or (limit and sentence.status is Status.TEMPLATE)
+        if sentence.marked and sentence.status is Status.ACCEPTED:
+            found, settled = {"status": Status.TEMPLATE}, False
+        if not settled and any(getattr(sentence, name) != found[name] for name in found):
+            unchanged = Sentence.status.in_(ACCEPTED) & (Sentence.marked == sentence.marked)
+            change = sa.update(Sentence).where(Sentence.id == sentence.id, unchanged).values(found)
+            db.session.connection().execute(change)
+    return result.aliases
+
+
+def mark(sentence: Sentence, spans: dict[str, Span]) -> None:
+    """Make the template from a researcher's marks."""
+    ontology = open_dataset(sentence.campaign.dataset).catalog.ontology
+    template = template_from_spans(ontology, sentence.turn.model_copy(update={"spans": spans}))
+    lock(sentence)
+    if sentence.status not in ACCEPTED:
+        raise Refused("Only an accepted sentence can become a template.")
+    sentence.marked = True
+    for name, value in _fields(template, spans, "").items():
+        setattr(sentence, name, value)
+
+
+def stored_templates(dataset_id: int, rehearsal: bool) -> tuple[Template, ...]:
+    templates = (
+        sa.select(Sentence.template)
+        .join(Campaign)
+        .where(Campaign.dataset_id == dataset_id, Campaign.rehearsal == rehearsal)
+        .where(Sentence.status == Status.TEMPLATE)
+        .order_by(Sentence.id)
+    )
+    return distinct(map(Template.model_validate, db.session.scalars(templates)))
+
+
+def distinct(templates: Iterable[Template]) -> tuple[Template, ...]:
+    return tuple({template.model_dump_json(): template for template in templates}.values())
+
+
+def _fields(template: Template | None, spans: dict[str, Span], doubt: str) -> Json:
+    return {
+        "status": Status.TEMPLATE if template else Status.DOUBTFUL,
+        "template": template and template.model_dump(mode="json", exclude_defaults=True),
+        "spans": {facet: list(span) for facet, span in spans.items()},
+        "doubt": doubt or None,
+    }
+
+
+def _with_marks(sentence: Sentence, ontology: Ontology) -> Turn:
+    """A researcher's marks stand. So do validators', where two agree on every reworded value."""
+    turn = sentence.turn
+    if sentence.marked:
+        return turn
+    marks = Counter(
+        (facet, tuple(span))
+        for vote in sentence.votes
+        for facet, span in (vote.spans or {}).items()
+    )
+    agreed = {facet: span for (facet, span), count in marks.items() if count >= VOTES_TO_DECIDE}
+    if agreed:
+        question = Question(**prompt_for(turn, ontology), text=turn.text)
+        if any(cue["facet"] not in agreed for cue in reworded(question)):
+            agreed = {}
+    return turn.model_copy(update={"spans": agreed})

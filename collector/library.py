@@ -1,0 +1,86 @@
+"""Adds datasets and runs to the home folder, and opens them again."""
+
+import shutil
+import tempfile
+from functools import lru_cache
+from pathlib import Path
+from typing import TypeVar
+
+import sqlalchemy as sa
+
+from collector.database import db, insert_once
+from collector.errors import Refused
+from collector.home import current_home
+from collector.models.library import Stored, StoredDataset, StoredRun
+from trainer import storage
+from trainer.data.dataset import Dataset, load_dataset
+from trainer.data.importing import import_source
+from trainer.data.readers.sample import generate_sample
+
+SAMPLE_NAME, SAMPLE_ITEMS = "Sample restaurants", 1500
+
+S = TypeVar("S", bound=Stored)
+_load_dataset = lru_cache(maxsize=2)(load_dataset)
+
+
+def add_dataset(folder: Path, name: str) -> StoredDataset:
+    dataset = load_dataset(folder)
+    _keep(folder, current_home().datasets / dataset.fingerprint)
+    insert_once(
+        StoredDataset,
+        fingerprint=dataset.fingerprint,
+        name=name,
+        items=dataset.catalog.n_items,
+        facets=dataset.catalog.ontology.n_facets,
+        synthetic=dataset.about.synthetic,
+    )
+    return find(StoredDataset, dataset.fingerprint)
+
+
+def add_sample_dataset() -> StoredDataset:
+    with tempfile.TemporaryDirectory() as scratch:
+        sample = import_source(generate_sample(SAMPLE_ITEMS), Path(scratch, "sample"))
+        return add_dataset(sample.folder, SAMPLE_NAME)
+
+
+def add_run(folder: Path, name: str) -> StoredRun:
+    storage.open_folder(folder, "run")
+    fingerprint = storage.fingerprint([folder / storage.MANIFEST])  # it holds each file's digest
+    _keep(folder, current_home().runs / fingerprint)
+    insert_once(StoredRun, fingerprint=fingerprint, name=name)
+    return find(StoredRun, fingerprint)
+
+
+def find(model: type[S], key: str) -> S:
+    """The dataset or run with this fingerprint, or the newest with this name."""
+    matches = sa.select(model).where((model.fingerprint == key) | (model.name == key))
+    found = db.session.scalar(matches.order_by(model.id.desc()))
+    if found is None:
+        known = ", ".join(sorted({entry.name for entry in newest_first(model)})) or "none yet"
+        raise Refused(f"There is no {model.__tablename__} {key!r} (known: {known}).")
+    return found
+
+
+def newest_first(model: type[S]) -> list[S]:
+    return list(db.session.scalars(sa.select(model).order_by(model.id.desc())))
+
+
+def open_dataset(stored: StoredDataset) -> Dataset:
+    folder = current_home().datasets / stored.fingerprint
+    dataset = _load_dataset(folder)
+    if dataset.fingerprint != stored.fingerprint:
+        raise Refused(f"{folder}: edited in place; undo that, and add an edited copy instead")
+    return dataset
+
+
+def _keep(source: Path, place: Path) -> None:
+    """Copy `source` to `place`, whole or not at all. Equal fingerprints mean equal contents."""
+    if place.exists():
+        return
+    with tempfile.TemporaryDirectory(dir=place.parent, prefix=".") as scratch:
+        draft = Path(shutil.copytree(source, Path(scratch, "draft")))
+        try:
+            draft.rename(place)
+        except OSError:
+            if not place.exists():  # otherwise another process has just added it
+                raise

@@ -1,0 +1,25 @@
+"""The tables, a file for each area. Importing the package registers them all."""
+
+from collector.models import (
+    accounts,
+    campaigns,
+    chats,
+    invites,
+    library,
+    payments,
+    sentences,
+    tasks,
+    workers,
+)
+
+__all__ = [
+    "accounts",
+    "campaigns",
+    "chats",
+    "invites",
+    "library",
+    "payments",
+    "sentences",
+    "tasks",
+    "workers",
+]

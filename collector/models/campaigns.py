@@ -1,0 +1,71 @@
+"""Campaigns: one kind of work on one version of a dataset."""
+
+import time
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from collector.database import Json, Record
+from collector.models.library import StoredDataset
+
+if TYPE_CHECKING:
+    from collector.models.payments import Launch
+
+
+class Kind(StrEnum):
+    PARAPHRASE = "paraphrase"
+    VALIDATION = "validation"
+
+
+class CampaignState(StrEnum):
+    """Only an open campaign admits workers. Those already admitted can always finish."""
+
+    DRAFT = "draft"
+    OPEN = "open"
+    PAUSED = "paused"
+    CLOSED = "closed"
+
+
+class Aim(StrEnum):
+    """How a paraphrase campaign chooses its schemas."""
+
+    COVERAGE = "coverage"
+    UNIFORM = "uniform"
+
+
+class Rule(StrEnum):
+    """How a validation campaign turns votes into a verdict."""
+
+    TWO_VOTES = "two-votes"
+    WEIGHTED = "weighted"
+
+
+class Campaign(Record):
+    __tablename__ = "campaign"
+
+    name: Mapped[str]
+    kind: Mapped[Kind]
+    state: Mapped[CampaignState] = mapped_column(default=CampaignState.DRAFT)
+    rehearsal: Mapped[bool]  # its workers and sentences never mix with real ones
+    dataset_id: Mapped[int] = mapped_column(ForeignKey("dataset.id"))
+    # The campaign that votes on this one's sentences.
+    validation_id: Mapped[int | None] = mapped_column(ForeignKey("campaign.id"))
+    bundle_size: Mapped[int]  # tasks in one submission
+    lease_minutes: Mapped[int]
+    contact: Mapped[str]
+    consent: Mapped[str]
+    briefing: Mapped[Json] = mapped_column(deferred=True)  # examples and the practice round
+    created_at: Mapped[float] = mapped_column(default=time.time)
+
+    # Paraphrase only.
+    aim: Mapped[Aim | None]
+    plain_acts: Mapped[bool] = mapped_column(default=False)
+    # Validation only.
+    rule: Mapped[Rule | None]
+    gold_per_bundle: Mapped[int] = mapped_column(default=0)
+
+    dataset: Mapped[StoredDataset] = relationship()
+    validation: Mapped["Campaign | None"] = relationship(remote_side="Campaign.id")
+    launch: Mapped["Launch | None"] = relationship(back_populates="campaign")

@@ -1,0 +1,161 @@
+"""A campaign's confirmed terms, the places that it offers, what it owes, and its ledger."""
+
+import secrets
+import time
+from enum import StrEnum
+
+from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from collector.database import Json, Record
+from collector.models.campaigns import Campaign
+from collector.models.workers import Submission, Worker
+from collector.recruiters.base import Posting, Quote, Terms, Visibility
+
+
+def new_token() -> str:
+    return f"facetalk-{secrets.token_hex(12)}"
+
+
+def new_code() -> str:
+    return secrets.token_hex(4).upper()
+
+
+class Launch(Record):
+    """What a researcher confirmed. Lock this row before changing it or any of its payments."""
+
+    __tablename__ = "launch"
+
+    campaign_id: Mapped[int] = mapped_column(ForeignKey("campaign.id"), unique=True)
+    key: Mapped[str] = mapped_column(unique=True)  # names it in its entry address
+    recruiter: Mapped[str]
+    stored_terms: Mapped[Json]
+    pay_fee_cents: Mapped[int]
+    bonus_fee_cents: Mapped[int]  # on the largest bonus
+    review_hours: Mapped[int]  # how long finished work waits before it is approved
+    bundles_per_worker: Mapped[int]
+
+    budget_cents: Mapped[int]
+    reserved_cents: Mapped[int] = mapped_column(default=0)  # this and the next sum the ledger
+    spent_cents: Mapped[int] = mapped_column(default=0)
+    places: Mapped[int] = mapped_column(default=0)  # reserved, and not yet paid for or given back
+
+    due_at: Mapped[float | None] = mapped_column(default=0)  # its next round; None once wound up
+    busy_until: Mapped[float] = mapped_column(default=0)  # a process is in the middle of a round
+    problem: Mapped[str | None]  # what went wrong in the last round
+    withdrawn_at: Mapped[float | None]  # when the last posting was stopped
+
+    campaign: Mapped[Campaign] = relationship(back_populates="launch")
+    offers: Mapped[list["Offer"]] = relationship(order_by="Offer.id", viewonly=True)
+
+    @property
+    def terms(self) -> Terms:
+        return Terms.model_validate(self.stored_terms)
+
+    @property
+    def place_cents(self) -> int:
+        return self.terms.place_cents(Quote(self.pay_fee_cents, self.bonus_fee_cents))
+
+    @property
+    def free_cents(self) -> int:
+        return self.budget_cents - self.reserved_cents - self.spent_cents
+
+    @property
+    def postings(self) -> list[Posting]:
+        return [
+            Posting(offer.posting_id, offer.places) for offer in self.offers if offer.posting_id
+        ]
+
+
+class Offer(Record):
+    """Places for a platform. They are reserved, and this row stored, before it hears of them."""
+
+    __tablename__ = "offer"
+
+    launch_id: Mapped[int] = mapped_column(ForeignKey("launch.id"), index=True)
+    token: Mapped[str] = mapped_column(default=new_token)
+    places: Mapped[int]
+    tried: Mapped[bool] = mapped_column(default=False)
+    posting_id: Mapped[str | None]
+    filled: Mapped[bool] = mapped_column(default=False)  # nothing more can happen in its posting
+    shown: Mapped[Visibility | None]  # what the platform was last told; None while in doubt
+
+
+class PaymentState(StrEnum):
+    WORKING = "working"
+    VOID = "void"  # the place was given up, and nothing is owed
+    OWED = "owed"
+    UNDECIDED = "undecided"  # submitted without finished work: a researcher pays or rejects it
+    STRANDED = "stranded"  # finished here, but the platform has no submission to approve
+    BONUS_DUE = "bonus-due"
+    SENDING = "sending"  # a bonus may have left; only the platform's records can say
+    PAID = "paid"
+    REJECTING = "rejecting"
+    REJECTED = "rejected"
+
+
+# A payment in one of these states takes up one of its launch's places.
+CLAIMING = (PaymentState.OWED, PaymentState.UNDECIDED, PaymentState.REJECTING)
+IN_PLACE = (PaymentState.WORKING, *CLAIMING)
+SETTLED = (PaymentState.VOID, PaymentState.PAID, PaymentState.REJECTED)
+
+
+class Payment(Record):
+    """One person's place, from arrival until they are paid. Unsettled ones are the outbox."""
+
+    __tablename__ = "payment"
+    __table_args__ = (
+        # On MTurk, a worker can take over the id of one who gave up.
+        UniqueConstraint("launch_id", "reference", "worker_id"),
+        Index(None, "launch_id", "state"),
+    )
+
+    launch_id: Mapped[int] = mapped_column(ForeignKey("launch.id"))
+    worker_id: Mapped[int] = mapped_column(ForeignKey("worker.id"), index=True)
+    # None for someone who submitted on the platform without ever arriving here.
+    submission_id: Mapped[int | None] = mapped_column(ForeignKey("submission.id"), unique=True)
+    payee: Mapped[str]  # who is paid, as the recruiter names them; the accounts outlast an erasure
+    reference: Mapped[str]  # the platform's id of the submission; for a link, a completion code
+    token: Mapped[str] = mapped_column(default=new_token)
+    state: Mapped[PaymentState]
+    changed_at: Mapped[float] = mapped_column(default=time.time)
+    approve_at: Mapped[float] = mapped_column(default=0)  # not before
+    problem: Mapped[str | None]  # why a researcher should look at it
+
+    pay_cents: Mapped[int]
+    bonus_cents: Mapped[int] = mapped_column(default=0)
+    paid_cents: Mapped[int] = mapped_column(default=0)  # what the worker has had so far
+    fee_cents: Mapped[int] = mapped_column(default=0)
+    held_cents: Mapped[int] = mapped_column(default=0)  # reserved for it once it has no place
+    # Bonuses of the amount due that the platform listed before any was sent from here.
+    bonuses_before: Mapped[int | None]
+    rejection: Mapped[Json | None]  # message, category
+
+    launch: Mapped[Launch] = relationship()
+    worker: Mapped[Worker] = relationship()
+    submission: Mapped[Submission | None] = relationship()
+
+    @property
+    def due_cents(self) -> int:
+        if self.state in (PaymentState.WORKING, *SETTLED):
+            return 0
+        return self.pay_cents + self.bonus_cents - self.paid_cents
+
+    def move(self, state: PaymentState, problem: str | None = None) -> None:
+        if state is not self.state:
+            self.changed_at = time.time()
+        self.state, self.problem = state, problem
+
+
+class LedgerEntry(Record):
+    """One change in what a launch has reserved or spent. Entries are only ever added."""
+
+    __tablename__ = "ledger_entry"
+
+    launch_id: Mapped[int] = mapped_column(ForeignKey("launch.id"), index=True)
+    payment_id: Mapped[int | None] = mapped_column(ForeignKey("payment.id"))
+    at: Mapped[float] = mapped_column(default=time.time)
+    note: Mapped[str]
+    reserved_cents: Mapped[int]
+    paid_cents: Mapped[int]
+    fee_cents: Mapped[int]

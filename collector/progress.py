@@ -1,0 +1,40 @@
+"""How far a collection is."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from collector.database import db
+from collector.models.campaigns import Campaign
+from collector.models.sentences import ACCEPTED, Sentence, Status
+from collector.models.tasks import Task
+from collector.tasks.leasing import tasks_wanted
+
+
+@dataclass(frozen=True)
+class Funnel:
+    dialogues: int
+    dialogues_written: int
+    written: int  # this and the rest count sentences
+    validated: int
+    accepted: int
+    templates: int
+    doubtful: int
+
+
+def funnel(campaign: Campaign) -> Funnel:
+    by_status = sa.select(Sentence.status, sa.func.count()).filter_by(campaign_id=campaign.id)
+    count = dict.fromkeys(Status, 0)
+    count.update(db.session.execute(by_status.group_by(Sentence.status)).tuples().all())
+    dialogues = db.session.scalars(
+        sa.select(sa.func.count()).where(Task.campaign_id == campaign.id)
+    ).one()
+    return Funnel(
+        dialogues=dialogues,
+        dialogues_written=dialogues - tasks_wanted(campaign),
+        written=sum(count.values()),
+        validated=sum(count.values()) - count[Status.PENDING],
+        accepted=sum(count[status] for status in ACCEPTED),
+        templates=count[Status.TEMPLATE],
+        doubtful=count[Status.DOUBTFUL],
+    )

@@ -1,0 +1,1 @@
+"""What keeps collected language good: checks, gold questions, verdicts, flags and coverage."""

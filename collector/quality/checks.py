@@ -1,0 +1,36 @@
+"""Immediate checks of a sentence. None asks for the literal value: "something funny" is ideal."""
+
+import re
+import unicodedata
+
+from collector.errors import Refused
+from collector.tasks.prompts import Prompt, spell_out
+
+MAX_LENGTH = 300
+_CUE_FRAME = ("tell", "them", "and")  # words that the page puts around the cues
+
+
+def tidy(text: str) -> str:
+    """One line, without control characters."""
+    line = "".join(" " if unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+    return " ".join(unicodedata.normalize("NFC", line).split())
+
+
+def wording(text: str) -> str:
+    """`text` without its case and punctuation."""
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def check_sentence(text: str, prompt: Prompt) -> None:
+    if not wording(text):
+        raise Refused("Write a few words first.")
+    if len(text) > MAX_LENGTH:
+        raise Refused(f"Please keep it under {MAX_LENGTH} characters. One sentence is plenty.")
+    if _unframed(text) == _unframed(" ".join(map(spell_out, prompt["cues"]))):
+        raise Refused("That copies the instruction. Say it as you would in a real chat.")
+    if wording(text) == wording(prompt["schema"].get("agent", "")):
+        raise Refused("That is the assistant's line. Write your reply to it.")
+
+
+def _unframed(text: str) -> list[str]:
+    return [word for word in wording(text).split() if word not in _CUE_FRAME]

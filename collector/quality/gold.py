@@ -1,0 +1,71 @@
+"""Questions with a known answer: half are sound, and half have a value swapped or dropped."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from collector.tasks.prompts import Question, prompt_for, spell_out
+from trainer.data.catalog import Catalog
+from trainer.data.ontology import Indices
+from trainer.language.schemas import INFORM, NOTHING, SchemaBatch, SchemaMix, sample_schemas
+from trainer.language.speaker import Speaker
+from trainer.language.turns import Turn
+
+_MIX = SchemaMix(two_facets=0.5, dontknow=0, exclude=0, ranges=0, change=0)
+
+
+@dataclass(frozen=True)
+class Gold:
+    question: Question
+    complete: bool  # the right answer to "does it state every value?"
+    why: str
+
+
+def make_gold(
+    catalog: Catalog, speaker: Speaker, count: int, rng: np.random.Generator
+) -> list[Gold]:
+    """Up to `count` distinct questions, in the order sound, swapped, sound, dropped, and again."""
+    batch = sample_schemas(catalog, rng.integers(catalog.n_items, size=4 * count), rng, _MIX)
+    batch = batch[np.isin(batch.act, [INFORM, NOTHING]).all(axis=1)]
+    batch = batch[rng.permutation(len(batch))]
+    sound = speaker.labelled_turns(batch)
+    swapped = speaker.labelled_turns(_with_another_first_value(batch, catalog, rng))
+    dropped = speaker.labelled_turns(_without_second_facet(batch))
+
+    made: dict[str, Gold] = {}
+    for turn, swap, drop in zip(sound, swapped, dropped, strict=True):
+        prompt = prompt_for(turn, catalog.ontology)
+        cues = prompt["cues"]
+        if len(made) % 2 == 0:
+            text, why = turn.text, "It says everything that was asked."
+        elif len(made) % 4 == 3 and len(cues) > 1:
+            text, why = drop.text, f"It leaves out that {spell_out(cues[1])}."
+        elif _plainly_differ(turn, swap, cues[0]["facet"]):
+            said = prompt_for(swap, catalog.ontology)["cues"][0]
+            text, why = swap.text, f"It says that {spell_out(said)}, not that {spell_out(cues[0])}."
+        else:
+            continue
+        made.setdefault(text, Gold(Question(**prompt, text=text), len(made) % 2 == 0, why))
+    return list(made.values())[: min(count, len(made) // 2 * 2)]
+
+
+def _with_another_first_value(
+    batch: SchemaBatch, catalog: Catalog, rng: np.random.Generator
+) -> SchemaBatch:
+    offsets, facet = catalog.ontology.offsets, batch.facet[:, 0]
+    start, size = offsets[facet], np.diff(offsets)[facet]
+    value = batch.value.copy()
+    value[:, 0] = start + (value[:, 0] - start + rng.integers(1, np.maximum(size, 2))) % size
+    return replace(batch, value=value, last=value)
+
+
+def _without_second_facet(batch: SchemaBatch) -> SchemaBatch:
+    first: list[Indices] = [column[:, 0] for column in (batch.act, batch.facet, batch.value)]
+    # As if unasked, so that a bare "yes" cannot be read as the answer to both questions.
+    return SchemaBatch.of_single_facets(first[0], first[1], first[2], np.zeros(len(batch), bool))
+
+
+def _plainly_differ(turn: Turn, swap: Turn, facet: str) -> bool:
+    """ "Warner" for "Warner Bros." would be an unfair question."""
+    true, false = (str(each.inform[facet]).casefold() for each in (turn, swap))
+    return true not in false and false not in true

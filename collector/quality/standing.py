@@ -1,0 +1,53 @@
+"""Workers' records. One who keeps failing gold questions is stopped, and their votes rebought."""
+
+from collections import Counter, defaultdict
+
+import sqlalchemy as sa
+
+from collector.database import db, lock
+from collector.models.sentences import ACCEPTED, Sentence, Status, Vote
+from collector.models.tasks import Lease
+from collector.models.workers import Worker
+from collector.quality import verdicts
+
+# Only recent questions count, so that rare slips never add up against a careful worker.
+FAILURES, OF_LAST = 3, 10
+
+
+def stop_if_failing(worker: Worker) -> None:
+    gold = sa.select(Lease.passed).where(Lease.worker_id == worker.id, Lease.passed.is_not(None))
+    recent = db.session.scalars(gold.order_by(Lease.id.desc()).limit(OF_LAST)).all()
+    if (failed := recent.count(False)) >= FAILURES:
+        stop(worker, f"failed {failed} of their last {len(recent)} gold questions")
+
+
+def stop(worker: Worker, reason: str) -> None:
+    """No more tasks in any campaign. What they have done is still paid."""
+    lock(worker)
+    worker.stopped = worker.stopped or reason
+    own = Vote.worker_id == worker.id
+    voted_on = sa.select(Sentence).join(Vote).where(own, Vote.counted).order_by(Sentence.id)
+    sentences = db.session.scalars(voted_on).all()
+    db.session.execute(sa.update(Vote).where(own).values(counted=False))
+    for sentence in sentences:
+        verdicts.recount(sentence)
+
+
+def record_of(worker_ids: list[int]) -> dict[int, Counter[str]]:
+    """What each of these workers has done, in all campaigns."""
+    counted = [
+        (Sentence.worker_id, "written", sa.true()),
+        (Sentence.worker_id, "accepted", Sentence.status.in_(ACCEPTED)),
+        (Sentence.worker_id, "rejected", Sentence.status == Status.REJECTED),
+        (Sentence.worker_id, "flagged", Sentence.flags.is_not(None)),
+        (Vote.worker_id, "votes", sa.true()),
+        (Vote.worker_id, "flagged", Vote.flags.is_not(None)),
+        (Lease.worker_id, "gold", Lease.passed.is_not(None)),
+        (Lease.worker_id, "passed", Lease.passed.is_not(None) & Lease.passed),
+    ]
+    records: dict[int, Counter[str]] = defaultdict(Counter)
+    for owner, name, condition in counted:
+        query = sa.select(owner, sa.func.count()).where(owner.in_(worker_ids), condition)
+        for worker_id, count in db.session.execute(query.group_by(owner)):
+            records[worker_id][name] += count
+    return records

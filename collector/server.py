@@ -1,0 +1,45 @@
+"""Serves the app with gunicorn, and runs the chores in each of its processes."""
+
+import socket
+from collections.abc import Sequence
+
+from flask import Flask
+from gunicorn.app.base import BaseApplication
+
+from collector.chores import Chore, start_chores
+from collector.database import db
+from trainer.errors import reading
+
+THREADS = 8
+
+
+def listen(host: str, port: int) -> tuple[socket.socket, str]:
+    """A listening socket and its address. Port 0 takes any that is free."""
+    with reading(f"{host}:{port}"):
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    return listener, f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+
+
+def serve(app: Flask, listener: socket.socket, processes: int, chores: Sequence[Chore]) -> None:
+    with app.app_context():
+        db.engine.dispose()  # a connection must not cross a fork
+    settings = {
+        "bind": f"fd://{listener.detach()}",
+        "workers": processes,
+        "threads": THREADS,
+        "graceful_timeout": 5,
+        "loglevel": "warning",
+        "control_socket_disable": True,
+        "post_worker_init": lambda worker: start_chores(app, chores),
+    }
+
+    class Server(BaseApplication):  # type: ignore[misc]
+        def load_config(self) -> None:
+            for name in settings.keys() & self.cfg.settings.keys():  # older versions lack some
+                self.cfg.set(name, settings[name])
+
+        def load(self) -> Flask:
+            return app
+
+    Server().run()

@@ -1,0 +1,1 @@
+"""Workers' side of the app: submissions, leases, and each kind of work."""

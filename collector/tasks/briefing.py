@@ -1,0 +1,41 @@
+"""A campaign's examples and practice round, made from its own dataset."""
+
+import numpy as np
+
+from collector.database import Json
+from collector.quality.gold import Gold
+from collector.tasks.prompts import Question, prompt_for
+from trainer.data.catalog import Catalog
+from trainer.language.schemas import SchemaMix, sample_schemas
+from trainer.language.speaker import Speaker
+from trainer.language.turns import Act
+
+DIALOGUES_TO_DRAW_FROM = 60
+BRIEFING_QUESTIONS = 8  # of gold, which validators then never meet as tests
+
+
+def paraphrase_briefing(
+    catalog: Catalog, speaker: Speaker, mix: SchemaMix, rng: np.random.Generator
+) -> Json:
+    items = rng.integers(catalog.n_items, size=DIALOGUES_TO_DRAW_FROM)
+    by_shape: dict[tuple[Act, ...], list[Question]] = {}
+    for turn in speaker.labelled_turns(sample_schemas(catalog, items, rng, mix)):
+        if len(turn.text.split()) > 3:  # a bare value would teach the wrong habit
+            question = Question(**prompt_for(turn, catalog.ontology), text=turn.text)
+            by_shape.setdefault(tuple(turn.acts.values()), []).append(question)
+    one, two = (Act.INFORM,), (Act.INFORM, Act.INFORM)
+    examples, practice = [one, (Act.DONTKNOW,), (Act.EXCLUDE,)], [one, two]
+    return {
+        "item": catalog.ontology.item,
+        "examples": [by_shape[shape][0] for shape in examples if shape in by_shape],
+        "practice": [by_shape[shape][-1] for shape in practice if shape in by_shape],
+    }
+
+
+def validation_briefing(catalog: Catalog, gold: list[Gold]) -> Json:
+    lessons = [{**each.question, "complete": each.complete, "why": each.why} for each in gold]
+    return {
+        "item": catalog.ontology.item,
+        "examples": lessons[:2],
+        "practice": lessons[5:8] or lessons[:2],
+    }

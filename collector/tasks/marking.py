@@ -1,0 +1,42 @@
+"""Marking which words of a sentence state a value, by ticking them."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from collector.database import Json
+from collector.errors import Refused
+from collector.tasks.prompts import Cue, Question
+
+Span = tuple[int, int]
+
+# A number with its decimals, a word, or any other sign. Scripts without spaces go by character.
+_WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W\u2e80-\ua4cf]+|\S")
+
+
+class Word(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def words(text: str) -> list[Word]:
+    return [Word(*match.span(), match[0]) for match in _WORD.finditer(text)]
+
+
+def reworded(question: Question) -> list[Cue]:
+    """The cues whose value is not in the sentence letter for letter."""
+    text = question["text"].casefold()
+    return [c for c in question["cues"] if c["markable"] and c["value"].casefold() not in text]
+
+
+def marked_spans(text: str, facets: Iterable[str], form: Json) -> dict[str, Span]:
+    """For each facet, the stretch from the first to the last word ticked as `mark:FACET:START`."""
+    spans: dict[str, Span] = {}
+    for facet in facets:
+        if ticked := [word for word in words(text) if f"mark:{facet}:{word.start}" in form]:
+            start, end = ticked[0].start, ticked[-1].end
+            if any(start < other[1] and other[0] < end for other in spans.values()):
+                raise Refused("The same word is marked for two values. Give each its own words.")
+            spans[facet] = start, end
+    return spans

@@ -1,0 +1,98 @@
+"""Writing a dialogue, one user turn at a time.
+
+Each turn is written once. Whoever takes over a returned dialogue goes on where it stopped, so no
+sentence is wasted or bought twice.
+"""
+
+import time
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+
+from collector.database import Json, db
+from collector.errors import Refused
+from collector.models.sentences import Sentence
+from collector.models.tasks import Lease, Task
+from collector.models.workers import Submission
+from collector.quality.checks import check_sentence, tidy, wording
+from collector.quality.flags import sentence_flags
+from collector.quality.verdicts import VOTES_TO_DECIDE
+from collector.tasks.prompts import Prompt, Question
+from trainer.errors import reading
+
+_REPEAT = sa.select(Sentence.id).where(
+    Sentence.worker_id == sa.bindparam("worker"),
+    Sentence.wording == sa.bindparam("wording"),
+    Sentence.campaign_id == sa.bindparam("campaign"),
+)
+_WRITTEN = sa.select(Sentence.step, Sentence.text).where(
+    Sentence.task_id == sa.bindparam("task"), Sentence.worker_id == sa.bindparam("worker")
+)
+_ADD_BALLOT = sa.insert(Task).returning(Task.id)
+_ADD_SENTENCE = sa.insert(Sentence)
+
+
+class Writing(BaseModel):
+    text: str = ""
+    keystrokes: int | None = Field(None, ge=0, le=10**9)
+    pasted: int | None = Field(None, ge=0, le=10**9)
+
+
+def show(submission: Submission, task: Task) -> dict[str, Any]:
+    own = {"task": task.id, "worker": submission.worker_id}
+    written = db.session.connection().execute(_WRITTEN, own).all() if task.step else []
+    turns = task.content["turns"]
+    return {
+        "earlier": turns[: task.step],
+        "written": {row.step: row.text for row in written},
+        "prompt": turns[task.step],
+        "part_done": task.step / len(turns),
+    }
+
+
+def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
+    writing = _read(form)
+    text, prompt = tidy(writing.text), task.content["turns"][task.step]
+    check_sentence(text, prompt)
+    connection = db.session.connection()
+    same = {"worker": submission.worker_id, "wording": wording(text), "campaign": task.campaign_id}
+    if connection.scalar(_REPEAT, same):
+        raise Refused("You wrote exactly that before. Could you say it another way?")
+    ballot = {
+        "campaign_id": submission.campaign.validation_id,
+        "content": Question(**prompt, text=text),
+        "open_slots": VOTES_TO_DECIDE,
+        "author_id": submission.worker_id,
+    }
+    seconds = time.time() - lease.shown_at
+    sentence = {
+        "campaign_id": task.campaign_id,
+        "task_id": task.id,
+        "step": task.step,
+        "submission_id": submission.id,
+        "worker_id": submission.worker_id,
+        "ballot_id": connection.scalar(_ADD_BALLOT, ballot),
+        "votes_wanted": VOTES_TO_DECIDE,
+        "schema": prompt["schema"],
+        "text": text,
+        "wording": same["wording"],
+        "seconds": seconds,
+        "keystrokes": writing.keystrokes,
+        "pasted": writing.pasted,
+        "flags": sentence_flags(text, prompt, seconds, writing.keystrokes, writing.pasted),
+    }
+    connection.execute(_ADD_SENTENCE, sentence)
+    task.step += 1
+    return task.step == len(task.content["turns"])
+
+
+def practise(prompt: Prompt, form: Json) -> dict[str, Any]:
+    text = tidy(_read(form).text)
+    check_sentence(text, prompt)
+    return {"text": text}
+
+
+def _read(form: Json) -> Writing:
+    with reading("The form"):
+        return Writing.model_validate({name: value for name, value in form.items() if value})

@@ -1,0 +1,66 @@
+"""Draws a paraphrase campaign's dialogues, and redraws those not yet begun as verdicts come in."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import sqlalchemy as sa
+
+from collector.database import Json, db
+from collector.library import open_dataset
+from collector.models.campaigns import Aim, Campaign
+from collector.models.library import StoredDataset
+from collector.models.sentences import Sentence, Status
+from collector.models.tasks import Task
+from collector.quality.coverage import ROUND, Coverage, aimed_dialogues
+from collector.tasks.prompts import prompt_for
+from trainer.data.dataset import Split
+from trainer.language.schemas import PLAIN, SchemaMix, sample_schemas, to_schemas
+from trainer.language.turns import Schema
+
+_UNTOUCHED = sa.and_(sa.text("open_slots > 0"), Task.step == 0)
+
+
+def schema_mix(campaign: Campaign) -> SchemaMix:
+    return PLAIN if campaign.plain_acts else SchemaMix()
+
+
+def draw_dialogues(campaign: Campaign, count: int, rng: np.random.Generator) -> Iterator[Json]:
+    """The contents of `count` tasks."""
+    dataset, mix = open_dataset(campaign.dataset), schema_mix(campaign)
+    catalog, pairs = dataset.catalog, dataset.pairs[Split.TRAIN]
+    coverage = Coverage.of(catalog.ontology, _schemas_in_hand(campaign))
+    for done in range(0, count, ROUND):
+        size = min(ROUND, count - done)
+        if campaign.aim is Aim.COVERAGE:
+            batch = aimed_dialogues(catalog, coverage, size, mix, rng)
+        else:
+            batch = sample_schemas(catalog, rng.choice(pairs.items, size), rng, mix)
+        prompts = [
+            prompt_for(s, catalog.ontology) for s in to_schemas(batch, catalog.ontology, rng)
+        ]
+        starts = np.flatnonzero(batch.opens).tolist()
+        for start, stop in zip(starts, [*starts[1:], len(prompts)], strict=True):
+            yield {"turns": prompts[start:stop]}
+
+
+def aim_again(campaign: Campaign, rng: np.random.Generator) -> None:
+    """Point the dialogues that are next in line at what is missing now."""
+    waiting = sa.select(Task.id).where(Task.campaign_id == campaign.id, _UNTOUCHED)
+    tasks = db.session.scalars(waiting.order_by(Task.id).limit(ROUND)).all()
+    if not tasks:
+        return
+    for task, content in zip(tasks, list(draw_dialogues(campaign, len(tasks), rng)), strict=True):
+        redraw = sa.update(Task).where(Task.id == task, _UNTOUCHED).values(content=content)
+        db.session.connection().execute(redraw)
+
+
+def _schemas_in_hand(campaign: Campaign) -> Iterator[Schema]:
+    """Of every sentence on this dataset that is accepted, or still may be."""
+    schemas = (
+        sa.select(Sentence.schema)
+        .join(Campaign)
+        .join(StoredDataset)
+        .where(StoredDataset.name == campaign.dataset.name, Sentence.status != Status.REJECTED)
+        .where(Campaign.rehearsal == campaign.rehearsal)
+    )
+    return map(Schema.model_validate, db.session.scalars(schemas))

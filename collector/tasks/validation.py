@@ -1,0 +1,60 @@
+"""Voting on a sentence: is it natural, and does it state every value?"""
+
+import time
+from typing import Any, cast
+
+import sqlalchemy as sa
+
+from collector.database import Json, db
+from collector.errors import Refused
+from collector.models.sentences import Vote
+from collector.models.tasks import Lease, Task
+from collector.models.workers import Submission
+from collector.quality import standing, verdicts
+from collector.quality.flags import vote_flags
+from collector.tasks.marking import marked_spans
+from collector.tasks.prompts import Question
+
+_ADD_VOTE = sa.insert(Vote)
+
+
+def show(submission: Submission, task: Task) -> dict[str, Any]:
+    return {"prompt": task.content, "part_done": 0}
+
+
+def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
+    natural, complete = _choices(form)
+    question = cast(Question, task.content)
+    facets = [cue["facet"] for cue in question["cues"] if cue["markable"]]
+    spans = marked_spans(question["text"], facets, form)
+    if task.gold is not None:
+        # What is natural is a matter of taste, so only the values decide a gold question.
+        lease.passed = complete == task.gold
+        submission.gold_done += 1
+        if not lease.passed:
+            standing.stop_if_failing(submission.worker)
+    elif sentence := verdicts.take_vote(task.id):  # unless its author had it erased
+        seconds = time.time() - lease.shown_at
+        vote = {
+            "sentence_id": sentence.id,
+            "submission_id": submission.id,
+            "worker_id": submission.worker_id,
+            "natural": natural,
+            "complete": complete,
+            "spans": spans or None,
+            "seconds": seconds,
+            "flags": vote_flags(seconds),
+        }
+        db.session.connection().execute(_ADD_VOTE, vote)
+        verdicts.decide(sentence, submission.campaign.rule)
+    return True
+
+
+def practise(prompt: Json, form: Json) -> dict[str, Any]:
+    return {"right": _choices(form)[1] == prompt["complete"]}
+
+
+def _choices(form: Json) -> tuple[bool, bool]:
+    if not {form.get("natural"), form.get("complete")} <= {"yes", "no"}:
+        raise Refused("Please answer both questions.")
+    return form["natural"] == "yes", form["complete"] == "yes"

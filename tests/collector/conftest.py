@@ -1,0 +1,55 @@
+import pytest
+
+from collector import accounts, library
+from collector.app import create_app
+from collector.campaigns import create_collection
+from collector.database import db
+from collector.models.campaigns import CampaignState
+from collector.settings import CollectionSettings
+from tests.collector.people import Researcher, Visitor
+
+
+@pytest.fixture
+def database_url():
+    """None is SQLite in the home folder."""
+    return None
+
+
+@pytest.fixture
+def app(tmp_path, database_url):
+    app = create_app(tmp_path / "home", database_url)
+    app.testing = True
+    yield app
+    with app.app_context():
+        db.engine.dispose()
+
+
+@pytest.fixture
+def collect(app, sample_dataset):
+    """Opens a collection on the sample catalog, and returns its paraphrase campaign."""
+
+    def collect(dataset=sample_dataset, **settings):
+        with app.app_context():
+            stored = library.add_dataset(dataset.folder, dataset.folder.name)
+            defaults = {"name": "Dinner", "contact": "the lab", "dialogues": 5, "seed": 0}
+            defaults |= {"dataset": stored.fingerprint, "gold_per_bundle": 0}
+            campaign = create_collection(CollectionSettings(**defaults | settings))
+            campaign.state = campaign.validation.state = CampaignState.OPEN
+            db.session.commit()
+            return campaign
+
+    return collect
+
+
+@pytest.fixture
+def arrive(app):
+    """A worker who has consented and practised, and is looking at their first task."""
+    return lambda campaign, name: Visitor(app, campaign, name).get_ready()
+
+
+@pytest.fixture
+def researcher(app):
+    with app.app_context():
+        password = accounts.create_first_account()
+        db.session.commit()
+    return Researcher(app).log_in(accounts.FIRST_ACCOUNT, password)
