@@ -8,10 +8,11 @@ from flask import Flask
 from collector import dashboard, database, web
 from collector.commands.common import DEFAULT_HOME
 from collector.home import Home
+from collector.recruiters import pages as arrivals
 from collector.tasks import finish, pages
 
 # Reached with a token in the address, and never with a login.
-WORKER_BLUEPRINTS = [pages.blueprint, finish.blueprint]
+WORKER_BLUEPRINTS = [arrivals.blueprint, pages.blueprint, finish.blueprint]
 
 
 def create_app(home: Path | str = DEFAULT_HOME, database_url: str | None = None) -> Flask:

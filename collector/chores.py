@@ -14,6 +14,7 @@ from collector.database import db
 from collector.harvest import harvest_new
 from collector.models.campaigns import Aim, Campaign, CampaignState, Rule
 from collector.models.sentences import Sentence
+from collector.payments.outbox import run_outbox
 from collector.quality.verdicts import weigh
 from collector.tasks.leasing import reclaim_expired
 from collector.tasks.planning import aim_again
@@ -43,6 +44,7 @@ def aim_campaigns() -> None:
 
 
 CHORES = [
+    Chore(run_outbox, 2),
     Chore(reclaim_expired, 30),
     Chore(weigh_votes, 20),
     Chore(harvest_new, 10),

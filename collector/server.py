@@ -22,8 +22,9 @@ def listen(host: str, port: int) -> tuple[socket.socket, str]:
 
 
 def serve(app: Flask, listener: socket.socket, processes: int, chores: Sequence[Chore]) -> None:
-    with app.app_context():
-        db.engine.dispose()  # a connection must not cross a fork
+    if "sqlalchemy" in app.extensions:
+        with app.app_context():
+            db.engine.dispose()  # a connection must not cross a fork
     settings = {
         "bind": f"fd://{listener.detach()}",
         "workers": processes,

@@ -5,12 +5,22 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from flask_wtf import CSRFProtect
 
-from collector.dashboard import campaigns, chat, home, library, login, sentences, workers
+from collector.dashboard import (
+    campaigns,
+    chat,
+    home,
+    launch,
+    library,
+    login,
+    payments,
+    sentences,
+    workers,
+)
 
 MAX_UPLOAD_BYTES = 4 << 30
 
 blueprint = Blueprint("dashboard", __name__)
-for area in (login, home, library, campaigns, sentences, workers, chat):
+for area in (login, home, library, campaigns, launch, payments, sentences, workers, chat):
     blueprint.register_blueprint(area.blueprint)
 
 

@@ -6,6 +6,7 @@ from collector.campaigns import create_collection
 from collector.database import db
 from collector.models.campaigns import CampaignState
 from collector.settings import CollectionSettings
+from tests.collector.browser import chromium, live_server, open_page  # noqa: F401
 from tests.collector.people import Researcher, Visitor
 
 
