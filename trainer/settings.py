@@ -3,13 +3,15 @@
 import re
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from trainer.data.spec import Strict
 
 
 class UserSettings(Strict):
     """How a simulated user behaves and rewards. The defaults are chapter 5's."""
+
+    model_config = ConfigDict(validate_default=True, allow_inf_nan=False)  # 0 and 0.0 are one
 
     name: str = "impatient"
     success_reward: float = Field(default=30, gt=0)  # C

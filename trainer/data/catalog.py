@@ -1,5 +1,6 @@
 """Items and the facet values that each has."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -73,6 +74,8 @@ def build_catalog(items: pd.DataFrame, raw: pd.DataFrame, spec: DomainSpec) -> C
         cells = cells.drop_duplicates(["row", "value"])
         counts = cells["value"].value_counts()
         facet = _facet(name, facet_spec, set(counts.index[counts >= facet_spec.min_items]))
+        if strays := stray_aliases(facet_spec, counts.index):
+            raise ValueError(f"facets.{name}.aliases: no item has the value {strays[0]!r}")
         if facet.values:
             columns = pd.Index(facet.values).get_indexer(pd.Index(cells["value"]))
             kept = columns >= 0
@@ -85,6 +88,12 @@ def build_catalog(items: pd.DataFrame, raw: pd.DataFrame, spec: DomainSpec) -> C
     has.sort_indices()
     ontology = Ontology(tuple(facets), spec.item)
     return Catalog(ontology, tuple(items["id"].tolist()), tuple(items["title"].tolist()), has)
+
+
+def stray_aliases(spec: FacetSpec, values: Iterable[str]) -> list[str]:
+    """The keys of `spec.aliases` that name neither one of `values` nor a bin."""
+    known = {value.casefold() for value in (*values, *(bin.label for bin in spec.bins))}
+    return [value for value in spec.aliases if value.casefold() not in known]
 
 
 def _labels(name: str, spec: FacetSpec, raw: "pd.Series[str]") -> "pd.Series[str]":
@@ -106,6 +115,7 @@ def _facet(name: str, spec: FacetSpec, kept: set[str]) -> Facet:
         bin.label: (low, bin.below) for bin, low in zip(spec.bins, [None, *highs], strict=False)
     }
     values = tuple(label for label in bounds if label in kept) or tuple(sorted(kept))
+    aliases = {value.casefold(): phrases for value, phrases in spec.aliases.items()}
     return Facet(
         name=name,
         label=spec.label or name.replace("_", " "),
@@ -116,5 +126,7 @@ def _facet(name: str, spec: FacetSpec, kept: set[str]) -> Facet:
         unit=spec.unit,
         ask_people=spec.ask_people,
         bounds=tuple(bounds[value] for value in values) if bounds else (),
-        aliases={value: phrases for value, phrases in spec.aliases.items() if value in kept},
+        aliases={
+            value: aliases[value.casefold()] for value in values if value.casefold() in aliases
+        },
     )

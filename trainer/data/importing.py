@@ -9,7 +9,7 @@ import pandas as pd
 
 from trainer import storage
 from trainer.data import dataset
-from trainer.data.catalog import build_catalog
+from trainer.data.catalog import build_catalog, stray_aliases
 from trainer.data.dataset import About, Dataset, Split
 from trainer.data.spec import DomainSpec, write_spec
 from trainer.errors import InputError, reading
@@ -37,9 +37,7 @@ def import_source(source: Source, out: Path | str, min_ratings: int = 0, seed: i
         items = items[items["id"].isin(ratings["item"].cat.categories)]
         left_out[f"items with fewer than {min_ratings} ratings"] += len(source.items) - len(items)
     values = source.values.loc[source.values["item"].isin(items["id"]), ["item", "facet", "value"]]
-    present = set(values["facet"].unique())
-    facets = {name: spec for name, spec in source.spec.facets.items() if name in present}
-    spec = source.spec.model_copy(update={"facets": facets})
+    spec = _fitted_spec(source.spec, values)
     with reading(source.about.source):
         build_catalog(items, values, spec)  # refuse now what could not be opened later
     if "split" not in ratings:
@@ -54,6 +52,18 @@ def import_source(source: Source, out: Path | str, min_ratings: int = 0, seed: i
         write_spec(spec, draft / dataset.SPEC)
         (draft / dataset.ABOUT).write_text(about.model_dump_json(indent=2), encoding="utf-8")
     return dataset.load_dataset(out)
+
+
+def _fitted_spec(spec: DomainSpec, values: pd.DataFrame) -> DomainSpec:
+    """`spec` without the facets, and the aliases of values, that no kept item has."""
+    present = values.groupby("facet")["value"].unique()
+    facets = {}
+    for name, facet in spec.facets.items():
+        if name in present:
+            strays = stray_aliases(facet, present[name]) if facet.aliases else []
+            aliases = {value: said for value, said in facet.aliases.items() if value not in strays}
+            facets[name] = facet.model_copy(update={"aliases": aliases})
+    return spec.model_copy(update={"facets": facets})
 
 
 def _usable_ratings(source: Source, min_ratings: int) -> tuple[pd.DataFrame, Counter[str]]:

@@ -9,6 +9,7 @@ from typing import Self
 
 import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, model_validator
+from tomlkit.items import InlineTable
 
 from trainer.errors import reading
 
@@ -108,7 +109,13 @@ def write_spec(spec: DomainSpec, path: Path) -> None:
     for facet in content["facets"].values():
         for key in facet.keys() & {"bins", "questions", "phrasings"}:
             entries = tomlkit.array()
-            entries.extend(facet[key])
+            entries.extend(map(_inline, facet[key]) if key == "bins" else facet[key])
             facet[key] = entries.multiline(True)
     document.update({"item": spec.item, **content})
     path.write_text(tomlkit.dumps(document), encoding="utf-8")
+
+
+def _inline(bin: dict[str, object]) -> InlineTable:
+    table = tomlkit.inline_table()
+    table.update(bin)
+    return table

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from trainer.errors import reading
 
@@ -61,10 +61,13 @@ def as_list(values: Values) -> list[str]:
 
 
 def read_turns(path: Path) -> list[Turn]:
+    """JSON lines, or one JSON list."""
     with reading(path):
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
+        text = path.read_text(encoding="utf-8-sig")
+        if text.lstrip().startswith("["):
+            return TypeAdapter(list[Turn]).validate_json(text)
     turns = []
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             with reading(f"{path}, line {number}"):
                 turns.append(Turn.model_validate_json(line))

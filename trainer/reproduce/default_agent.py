@@ -40,10 +40,10 @@ def posterior_ranking(base: TrainSettings) -> Plan:
 def posterior_parts(base: TrainSettings) -> Plan:
     steps: dict[str, dict[str, Any]] = {
         "pa": {"agent": "pa"},
-        "+ matcher": {"agent": "pa", "tracker": "matcher"},
-        "+ seen items left out": {"agent": "pa", "tracker": "matcher", "hide_seen": True},
-        "+ posterior recommender": {"agent": "posterior", "policy": "ranking"},
-        "+ compact state (posterior)": {"agent": "posterior"},
+        "with matcher": {"agent": "pa", "tracker": "matcher"},
+        "and seen items left out": {"agent": "pa", "tracker": "matcher", "hide_seen": True},
+        "and posterior recommender": {"agent": "posterior", "policy": "ranking"},
+        "and compact state (posterior)": {"agent": "posterior"},
         "posterior with lstm": {"agent": "posterior", "tracker": "lstm"},
     }
     group: Group = {row: [Trial(base.but(**changes))] for row, changes in steps.items()}

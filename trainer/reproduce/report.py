@@ -8,6 +8,7 @@ import jinja2
 import pandas as pd
 
 from trainer import storage
+from trainer.data.cells import spreadsheet_safe
 from trainer.reproduce.charts import draw
 from trainer.reproduce.results import Cell, Result
 
@@ -75,8 +76,8 @@ def _image(result: Result) -> str:
 
 def _csv(result: Result) -> str:
     table = pd.DataFrame([cell.model_dump() for cell in result.cells]).dropna(axis=1, how="all")
-    # A spreadsheet would run a label such as "+ matcher" or "=x" as a formula.
-    return table.replace(r"^([=+\-@])", r"'\1", regex=True).to_csv(index=False)
+    safe = table.map(lambda cell: spreadsheet_safe(cell) if isinstance(cell, str) else cell)
+    return safe.to_csv(index=False)
 
 
 def _latex(result: Result) -> str:

@@ -10,15 +10,18 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from trainer.data.dataset import About
 from trainer.data.importing import Source
 from trainer.data.readers import omdb
 from trainer.data.spec import read_spec
+from trainer.data.tables import read_table
 from trainer.errors import InputError, reading
 
 MIN_ITEMS = 5  # values that fewer films have are dropped
+SPREADSHEET_BYTES = 50_000_000  # a smaller CSV may have been saved again from a spreadsheet
 RATING_FILES = ("ratings.csv", "ratings.dat", "u.data")
 # The order of the genre flags in the 100K release, after its "unknown".
 GENRES_100K = [
@@ -148,6 +151,9 @@ def _release(
 def release_table(file: Traversable, columns: list[Any], **options: Any) -> pd.DataFrame:
     if not file.is_file():
         raise InputError(f"{file}: missing")
+    if isinstance(file, Path) and file.suffix == ".csv" and file.stat().st_size < SPREADSHEET_BYTES:
+        table = read_table(file, columns)
+        return pd.DataFrame({name: table.ids(table.require(name)) for name in columns})
     options = {"dtype": str, "keep_default_na": False, "encoding": "utf-8-sig"} | options
     with reading(file), file.open("rb") as stream:
         return pd.read_csv(stream, usecols=columns, **options)[columns]
@@ -156,9 +162,10 @@ def release_table(file: Traversable, columns: list[Any], **options: Any) -> pd.D
 def _ratings(file: Traversable, columns: list[Any], **options: Any) -> pd.DataFrame:
     table = release_table(file, columns, dtype=None, **options)
     table = table.set_axis(["user", "item", "rating"], axis="columns")
-    table = table.apply(pd.to_numeric, errors="coerce")
-    if not (bad := table.index[table.isna().any(axis="columns")]).empty:
-        raise InputError(f"{file}: row {bad[0] + 1} is not a user, a film and a rating")
+    table["rating"] = table["rating"].replace(",", ".", regex=True)
+    table = pd.DataFrame({name: pd.to_numeric(table[name], errors="coerce") for name in table})
+    if not (usable := np.isfinite(table.to_numpy(float)).all(axis=1)).all():
+        raise InputError(f"{file}: rating {usable.argmin() + 1} is not a user, a film and a number")
     # Ids are text in a dataset. Converting only the distinct ones keeps 32M ratings small.
     ids = {
         name: table[name].astype(int).astype("category").cat.rename_categories(str)
