@@ -15,6 +15,8 @@ os.environ.update(
     AWS_SECRET_ACCESS_KEY="dummy",
     AWS_EC2_METADATA_DISABLED="true",
 )
+if "DATABASE_URL" in os.environ:  # tests make schemas of their own there; no command may use it
+    os.environ["TEST_DATABASE_URL"] = os.environ.pop("DATABASE_URL")
 
 
 @pytest.fixture(scope="session")

@@ -53,6 +53,10 @@ class Launch(Record):
         return Terms.model_validate(self.stored_terms)
 
     @property
+    def is_sandbox(self) -> bool:
+        return self.recruiter == "mturk" and not self.terms.audience.live
+
+    @property
     def place_cents(self) -> int:
         return self.terms.place_cents(Quote(self.pay_fee_cents, self.bonus_fee_cents))
 

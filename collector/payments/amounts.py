@@ -8,7 +8,7 @@ SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
 
 def parse_cents(text: str) -> int:
     """Read "12", "$1.50" or "1,50". "1,500" could mean two things, so it is refused."""
-    match = re.fullmatch(r"[$£€]? ?([0-9]{1,7})(?:[.,]([0-9]{1,2}))?", text.strip())
+    match = re.fullmatch(r"[$£€]? ?([0-9]{1,6})(?:[.,]([0-9]{1,2}))?", text.strip())
     if not match:
         raise ValueError(f"{text!r} is not an amount such as 12.50")
     return int(match[1]) * 100 + int((match[2] or "").ljust(2, "0"))

@@ -42,7 +42,7 @@ class NotRecruited(Exception):
 class Audience(BaseModel):
     """Who may take part, and the platform's own settings. A platform reads only its fields."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
 
     project: Annotated[str, StringConstraints(pattern=r"^[0-9A-Za-z]*$")] = ""  # Prolific
     filter_set: str = ""  # Prolific: saved screeners

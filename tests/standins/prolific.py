@@ -88,9 +88,11 @@ class ProlificStandIn(StandIn):
                 **{"status": "ACTIVE", "entered_code": None, "bonus_payments": []},
             }
         url = study["external_study_url"]
-        for name, value in dict(
-            PROLIFIC_PID=participant, STUDY_ID=study["id"], SESSION_ID=id
-        ).items():
+        for name, value in {
+            "PROLIFIC_PID": participant,
+            "STUDY_ID": study["id"],
+            "SESSION_ID": id,
+        }.items():
             url = url.replace("{{%" + name + "%}}", value)
         if study.get("is_external_study_url_secure"):
             url += f"&prolific_token={self.sign(url)}"

@@ -19,7 +19,7 @@ def test_a_doubtful_amount_is_refused(text):
         parse_cents(text)
 
 
-@given(st.integers(0, 10**9 - 1))
+@given(st.integers(0, 10**8 - 1))
 def test_no_cent_is_lost_on_the_way_to_a_platform_and_back(cents):
     assert parse_cents(decimal_text(cents)) == cents
 

@@ -20,8 +20,14 @@ ENTRY = "https://study.example.org/a&b/<enter>"
 def client_for(**audience):
     return MTurk(
         Terms(
-            **dict(title="“Films” 🎬 电影", description="Write.", currency="USD", minutes=10),
-            **dict(pay_cents=205, bonus_cents=1, completion_code="C0DE", entry_url=ENTRY),
+            title="“Films” 🎬 电影",
+            description="Write.",
+            currency="USD",
+            minutes=10,
+            pay_cents=205,
+            bonus_cents=1,
+            completion_code="C0DE",
+            entry_url=ENTRY,
             audience=Audience(**audience),
         )
     )

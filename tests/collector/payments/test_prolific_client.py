@@ -23,8 +23,13 @@ from tests.standins.prolific import PROJECT, TOKEN
 def client_for(**audience):
     return Prolific(
         Terms(
-            **dict(title="“Films” 🎬 电影", description="x<y & <b>z", currency="USD", minutes=10),
-            **dict(pay_cents=200, bonus_cents=150, completion_code="C0DE"),
+            title="“Films” 🎬 电影",
+            description="x<y & <b>z",
+            currency="USD",
+            minutes=10,
+            pay_cents=200,
+            bonus_cents=150,
+            completion_code="C0DE",
             entry_url="https://study.example.org/enter/key",
             audience=Audience(project=PROJECT, **audience),
         )

@@ -1,0 +1,152 @@
+"""Commands that launch a campaign, steer it, and invite people to it."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from collector.commands.campaigns import campaign
+from collector.commands.common import ACTOR, in_app
+from trainer.commands.common import PATH, json_option, print_json, report
+from trainer.errors import InputError, reading
+
+row_id = click.IntRange(1, 2**31 - 1)
+campaign_argument = click.argument("campaign_id", metavar="CAMPAIGN", type=row_id)
+
+
+@campaign.command()
+@campaign_argument
+@click.option(
+    "--recruiter",
+    type=click.Choice(["link", "prolific", "mturk"]),
+    help="AWS announced MTurk's permanent closure for 2026-09-30.  [default: link]",
+)
+@click.option("--currency", type=click.Choice(["USD", "GBP", "EUR"]), help="[default: USD]")
+@click.option("--pay", metavar="AMOUNT", help="For one bundle of tasks, such as 2.50.")
+@click.option("--bonus", metavar="AMOUNT", help="On top, for finishing the whole bundle.")
+@click.option("--budget", metavar="AMOUNT", help="The most to spend, fees included.")
+@click.option("--minutes", type=int, help="How long a bundle takes.  [default: 10]")
+@click.option("--description", help="What the platform lists under the title.")
+@click.option("--review-hours", type=int, help="Time in which to reject work.  [default: 0]")
+@click.option("--bundles-per-worker", type=int, help="On MTurk and personal links.  [default: 1]")
+@click.option("--project", help="Prolific: the id of the project that will hold the study.")
+@click.option("--filter-set", help="Prolific: the id of a saved set of screeners.")
+@click.option("--signed-urls", is_flag=True, help="Prolific: have arrivals signed.")
+@click.option("--live", is_flag=True, help="MTurk: real money instead of the sandbox.")
+@click.option("--countries", help="MTurk: where workers may live, such as US,CA.")
+@click.option("--min-approval-percent", type=int, help="MTurk: of a worker's earlier HITs.")
+@click.option("--min-approved", type=int, help="MTurk: how many HITs a worker has had approved.")
+@click.option("--masters", is_flag=True, help="MTurk: Masters only, for a further fee.")
+@click.option("--dry-run", is_flag=True, help="Only show what it would cost.")
+@click.option("--yes", is_flag=True, help="Confirm without being asked.")
+@json_option
+@in_app
+def launch(campaign_id: int, dry_run: bool, yes: bool, as_json: bool, **choices: Any) -> None:
+    """Show a campaign's cost, ask for confirmation, and open it. `serve` then recruits."""
+    from collector.campaigns import find_campaign
+    from collector.payments import launching
+    from collector.payments.plan import read_plan
+
+    draft = find_campaign(campaign_id)
+    priced = launching.estimate(draft, read_plan(choices))
+    report(
+        {label.lower().replace(" ", "_"): text for label, text in priced.figures.items()}, as_json
+    )
+    for caution in priced.cautions:
+        click.echo(caution, err=True)
+    if not dry_run:
+        if not yes:
+            click.confirm("Launch on these terms?", abort=True, err=True)
+        launching.confirm(draft, priced, ACTOR)
+        click.echo(f"Campaign {campaign_id} is open.", err=True)
+
+
+def _add_state_command(name: str, state: str, summary: str) -> None:
+    @campaign.command(name, help=summary)
+    @campaign_argument
+    @in_app
+    def command(campaign_id: int) -> None:
+        from collector.database import db
+        from collector.models.campaigns import CampaignState
+        from collector.payments import launching, outbox
+
+        launched = launching.find_launch(campaign_id)
+        launching.set_state(launched, CampaignState(state), ACTOR)
+        db.session.commit()
+        outbox.run_outbox()  # so that the platform hears of it even if no server is running
+        db.session.refresh(launched)
+        click.echo(f"Campaign {campaign_id} is {state}.", err=True)
+        if launched.problem:
+            raise InputError(f"The platform may not know yet. {launched.problem}")
+
+
+_add_state_command("pause", "paused", "Admit nobody new for now. Those at work can finish.")
+_add_state_command("resume", "open", "Admit workers again after a pause.")
+_add_state_command("stop", "closed", "End recruiting for good. Those at work can finish.")
+
+
+@campaign.command()
+@campaign_argument
+@click.argument("amount")
+@in_app
+def budget(campaign_id: int, amount: str) -> None:
+    """Change a launched campaign's budget."""
+    from collector.payments import launching, statements
+    from collector.payments.amounts import parse_cents
+
+    launched = launching.find_launch(campaign_id)
+    with reading("budget"):
+        cents = parse_cents(amount)
+    launching.set_budget(launched, cents, ACTOR)
+    report(statements.summary(launched).figures, as_json=False)
+
+
+@campaign.command()
+@campaign_argument
+@click.argument("names", nargs=-1)
+@json_option
+@in_app
+def invite(campaign_id: int, names: tuple[str, ...], as_json: bool) -> None:
+    """Print a personal link for each name or, with no names, the link for anyone."""
+    from collector.payments.launching import find_launch
+    from collector.recruiters import invites
+
+    launched = find_launch(campaign_id)
+    made = invites.invite_people(launched, names) if names else [invites.open_invite(launched)]
+    links = {each.name: invites.invite_url(each) for each in made}
+    if as_json:
+        return print_json(links)
+    return click.echo("\n".join(f"{name}\t{url}" for name, url in links.items()))
+
+
+@campaign.command("import-mturk")
+@campaign_argument
+@click.argument("results", type=PATH)
+@click.option("--text", metavar="COLUMN", help="The sentences.  [default: the one Answer column]")
+@click.option(
+    "--inform",
+    metavar="FACET=COLUMN",
+    multiple=True,
+    help="The value that a sentence states.  [default: each Input column named after a facet]",
+)
+@click.option(
+    "--facet-and-value", nargs=2, metavar="COLUMN COLUMN", help="Where each row names its facet."
+)
+@click.option("--agent", metavar="COLUMN", help="The question that a sentence answers.")
+@click.option("--worker", metavar="COLUMN", default="WorkerId", help="The author's id.")
+@json_option
+@in_app
+def import_mturk(
+    campaign_id: int, results: Path, inform: tuple[str, ...], as_json: bool, **names: Any
+) -> None:
+    """Add the sentences of an old MTurk batch-results file to a campaign, for validation."""
+    from collector.campaigns import find_campaign
+    from collector.recruiters.mturk_batch import Columns, import_batch
+
+    if malformed := [pair for pair in inform if "=" not in pair]:
+        raise InputError(f"--inform {malformed[0]}: write it as FACET=COLUMN")
+    columns = Columns(inform=dict(pair.split("=", 1) for pair in inform), **names)
+    imported = import_batch(find_campaign(campaign_id), results, columns)
+    for row, cause in imported.unusable.items():
+        click.echo(f"{results}, row {row}: {cause}", err=True)
+    report(vars(imported) | {"unusable": len(imported.unusable)}, as_json)

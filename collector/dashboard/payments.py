@@ -1,0 +1,73 @@
+"""What a campaign has spent and owes, and the payments that wait for a researcher."""
+
+from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import current_user
+
+from collector.campaigns import collection_of
+from collector.dashboard.common import get_or_404, paged
+from collector.dashboard.launch import launch_or_404
+from collector.database import db
+from collector.exports import FORMATS
+from collector.models.campaigns import Campaign
+from collector.models.payments import Payment
+from collector.payments import decisions, launching, statements
+from collector.payments.amounts import parse_cents
+from trainer.errors import reading
+
+blueprint = Blueprint("payments", __name__, url_prefix="/campaigns/<int:campaign_id>/payments")
+
+_DONE = {
+    decisions.Decision.APPROVE: "will be approved in a moment",
+    decisions.Decision.REJECT: "is rejected",
+    decisions.Decision.MARK_PAID: "is marked as paid",
+    decisions.Decision.SEND_AGAIN: "will be sent again, unless it has appeared",
+}
+
+
+def _listing(campaign_id: int) -> ResponseReturnValue:
+    return redirect(url_for(".listing", campaign_id=campaign_id), 303)
+
+
+@blueprint.get("")
+def listing(campaign_id: int) -> str:
+    part = get_or_404(Campaign, campaign_id)
+    if part.launch:
+        statements.bring_up_to_date(part.launch)
+    search = request.args.get("find", "")
+    return render_template(
+        "dashboard/payments.html",
+        campaign=collection_of(part),
+        part=part,
+        page=part.launch and paged(statements.payments_of(part.launch, search)),
+        choices=decisions.choices,
+        longest_rejection=decisions.LONGEST_REJECTION,
+    )
+
+
+@blueprint.post("/<int:payment_id>/<any(approve, reject, 'mark-paid', 'send-again'):decision>")
+def decide(campaign_id: int, payment_id: int, decision: str) -> ResponseReturnValue:
+    payment, chosen = get_or_404(Payment, payment_id), decisions.Decision(decision)
+    reason, category = (request.form.get(name, "") for name in ("reason", "category"))
+    decisions.decide(payment, chosen, current_user.name, reason, category)
+    db.session.commit()
+    flash(f"The payment to {payment.payee} {_DONE[chosen]}.")
+    return _listing(campaign_id)
+
+
+@blueprint.post("/budget")
+def set_budget(campaign_id: int) -> ResponseReturnValue:
+    with reading("The budget"):
+        cents = parse_cents(request.form.get("budget", ""))
+    launching.set_budget(launch_or_404(campaign_id), cents, current_user.name)
+    db.session.commit()
+    return _listing(campaign_id)
+
+
+@blueprint.get("/<any(payments, ledger):what>.<any(csv, jsonl):file_format>")
+def download(campaign_id: int, what: str, file_format: str) -> Response:
+    return Response(
+        "".join(statements.export(what, [launch_or_404(campaign_id)], file_format)),
+        mimetype=FORMATS[file_format],
+        headers={"Content-Disposition": f"attachment; filename={what}-{campaign_id}.{file_format}"},
+    )

@@ -1,0 +1,95 @@
+"""What only a researcher may decide about a payment. Each decision goes into the audit log."""
+
+from enum import StrEnum
+
+from collector.accounts import audit
+from collector.database import db
+from collector.errors import Refused
+from collector.models.payments import Payment, PaymentState
+from collector.payments import earnings, ledger
+from collector.payments.amounts import money
+from collector.payments.locking import lock_launch
+from collector.recruiters.registry import LINK, RECRUITERS
+
+LONGEST_REJECTION = 1000  # characters; MTurk takes 1,024
+
+
+class Decision(StrEnum):
+    APPROVE = "approve"
+    REJECT = "reject"
+    MARK_PAID = "mark-paid"
+    SEND_AGAIN = "send-again"
+
+
+def find_payment(payment_id: int) -> Payment:
+    payment = db.session.get(Payment, payment_id)
+    if payment is None:
+        raise Refused(f"There is no payment {payment_id}.")
+    return payment
+
+
+def choices(payment: Payment) -> list[Decision]:
+    by_hand = payment.launch.recruiter == LINK
+    match payment.state:
+        case PaymentState.OWED:
+            held_back = [Decision.APPROVE] if payment.approve_at > payment.changed_at else []
+            return [*([Decision.MARK_PAID] if by_hand else held_back), Decision.REJECT]
+        case PaymentState.UNDECIDED:
+            return [Decision.APPROVE, Decision.REJECT]
+        case PaymentState.REJECTING:
+            return [Decision.APPROVE]
+        case PaymentState.STRANDED:
+            return [Decision.MARK_PAID, Decision.REJECT]
+        case PaymentState.BONUS_DUE if payment.problem:
+            return [Decision.MARK_PAID]
+        case PaymentState.SENDING if payment.problem:
+            return [Decision.MARK_PAID, Decision.SEND_AGAIN]
+    return []
+
+
+def decide(
+    payment: Payment, decision: Decision, actor: str, message: str = "", category: str = ""
+) -> None:
+    launch = payment.launch
+    lock_launch(launch, payment)
+    earnings.catch_up(launch)
+    if decision not in choices(payment):
+        raise Refused(f"Payment {payment.id} is {payment.state}, so '{decision}' does not apply.")
+    amount = money(payment.due_cents, launch.terms.currency)
+    match decision:
+        case Decision.APPROVE:
+            payment.approve_at = 0
+            payment.move(PaymentState.OWED)
+        case Decision.REJECT:
+            _reject(payment, " ".join(message.split()), category)
+        case Decision.MARK_PAID:
+            _mark_paid(payment)
+        case Decision.SEND_AGAIN:
+            payment.move(PaymentState.BONUS_DUE)
+    launch.due_at = 0
+    audit(actor, f"Payment {payment.id} of {amount} in campaign {launch.campaign_id}: {decision}")
+
+
+def _reject(payment: Payment, message: str, category: str) -> None:
+    rules = RECRUITERS[payment.launch.recruiter].rules
+    if not rules.shortest_rejection <= len(message) <= LONGEST_REJECTION:
+        raise Refused(
+            f"Give a reason of {rules.shortest_rejection} to {LONGEST_REJECTION:,} characters; "
+            f"this one has {len(message):,}."
+        )
+    if rules.rejection_categories and category not in rules.rejection_categories:
+        raise Refused(f"Choose a category: {', '.join(rules.rejection_categories)}.")
+    payment.rejection = {"message": message, "category": category}
+    if payment.launch.recruiter == LINK or payment.state is PaymentState.STRANDED:
+        earnings.record_rejection(payment)
+    else:
+        payment.move(PaymentState.REJECTING)
+
+
+def _mark_paid(payment: Payment) -> None:
+    if payment.state is PaymentState.SENDING:
+        earnings.record_bonus(payment)
+    elif payment.state is PaymentState.OWED or ledger.hold(payment, payment.due_cents):
+        earnings.record_paid_by_hand(payment)
+    else:
+        raise Refused(ledger.shortfall(payment, payment.due_cents))

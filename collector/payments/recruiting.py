@@ -1,0 +1,105 @@
+"""Keeps a platform offering as many places as there is work for and budget to pay."""
+
+import time
+
+from collector.campaigns import collection_of
+from collector.database import db
+from collector.models.campaigns import Campaign, CampaignState
+from collector.models.payments import CLAIMING, IN_PLACE, Launch, Offer
+from collector.payments import ledger
+from collector.payments.locking import changing
+from collector.payments.syncing import time_allowed
+from collector.recruiters.base import Declined, Platform, Visibility
+from collector.tasks.leasing import tasks_wanted
+
+
+def places_wanted(campaign: Campaign) -> int:
+    """How many more people it takes to do the work that there is now."""
+    full, rest = divmod(tasks_wanted(campaign), tasks_per_place(campaign))
+    # Half a bundle costs a whole one's pay, so let it fill up while sentences are being written.
+    writing = collection_of(campaign)
+    growing = writing is not campaign and _is_hiring(writing)
+    return full + bool(rest and not growing)
+
+
+def tasks_per_place(campaign: Campaign) -> int:
+    return max(1, campaign.bundle_size - campaign.gold_per_bundle)
+
+
+def offer_places(launch: Launch, platform: Platform) -> None:
+    with changing(launch):
+        if launch.campaign.state is CampaignState.OPEN:
+            unclaimed = launch.places - ledger.places_in(launch, CLAIMING)
+            count = ledger.reserve_places(launch, places_wanted(launch.campaign) - unclaimed)
+            size = platform.rules.largest_posting or max(1, count)
+            for start in range(0, count, size):
+                db.session.add(Offer(launch_id=launch.id, places=min(size, count - start)))
+    db.session.expire(launch, ["offers"])
+    for offer in [offer for offer in launch.offers if not (offer.posting_id or offer.filled)]:
+        _post(launch, offer, platform)
+
+
+def show_postings(launch: Launch, platform: Platform) -> None:
+    """Open, pause or stop the postings. One that is already as it should be is left alone."""
+    with changing(launch):
+        visibility = _visibility(launch.campaign)
+        stale = [
+            offer
+            for offer in launch.offers
+            if offer.posting_id and not offer.filled and offer.shown is not visibility
+        ]
+        for offer in stale:
+            offer.shown = None
+    for posting_id in dict.fromkeys(filter(None, (offer.posting_id for offer in stale))):
+        platform.show(posting_id, visibility)
+        with changing(launch):
+            for offer in stale:
+                if offer.posting_id == posting_id:
+                    offer.shown = visibility
+
+
+def close_unfilled_places(launch: Launch, synced_at: float) -> None:
+    """Free a stopped campaign's places, once nobody can still be holding one on the platform."""
+    with changing(launch):
+        stopped = all(offer.filled or offer.shown is Visibility.STOPPED for offer in launch.offers)
+        if launch.campaign.state is CampaignState.CLOSED and stopped:
+            launch.withdrawn_at = launch.withdrawn_at or time.time()
+            if synced_at > launch.withdrawn_at + time_allowed(launch):
+                ledger.release_places(launch, launch.places - ledger.places_in(launch, IN_PLACE))
+
+
+def _visibility(campaign: Campaign) -> Visibility:
+    if campaign.state is CampaignState.CLOSED:
+        return Visibility.STOPPED
+    # Whoever comes must be paid, so nobody is invited while there is nothing to do.
+    return Visibility.OPEN if _is_hiring(campaign) else Visibility.PAUSED
+
+
+def _is_hiring(campaign: Campaign) -> bool:
+    return campaign.state is CampaignState.OPEN and tasks_wanted(campaign) > 0
+
+
+def _post(launch: Launch, offer: Offer, platform: Platform) -> None:
+    with changing(launch, offer):
+        again, offer.tried = offer.tried, True
+        if not again and launch.campaign.state is not CampaignState.OPEN:
+            _withdraw(launch, offer)
+        earlier = launch.postings
+    if offer.posting_id or offer.filled:
+        return
+    try:
+        posting_id = platform.post(offer.token, offer.places, earlier, again)
+    except Declined:
+        if launch.campaign.state is CampaignState.CLOSED:
+            with changing(launch, offer):
+                _withdraw(launch, offer)
+        raise
+    with changing(launch, offer):
+        offer.posting_id = offer.posting_id or posting_id
+
+
+def _withdraw(launch: Launch, offer: Offer) -> None:
+    """Give back places of which the platform never heard."""
+    if not (offer.filled or offer.posting_id):
+        ledger.release_places(launch, offer.places)
+        offer.filled = True

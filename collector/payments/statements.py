@@ -1,0 +1,136 @@
+"""What was paid and what is owed. Of all exports, only the payment list names workers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import sqlalchemy as sa
+
+from collector.database import Json, db
+from collector.exports import Table, render
+from collector.models.campaigns import Campaign, CampaignState
+from collector.models.payments import CLAIMING, SETTLED, Launch, LedgerEntry, Payment, PaymentState
+from collector.payments import earnings, ledger
+from collector.payments.amounts import decimal_text, money
+from collector.payments.locking import changing
+from collector.quality.checks import tidy
+from collector.tasks.leasing import tasks_wanted
+
+PAYMENT_COLUMNS = [
+    *("payment", "campaign", "recruiter", "worker", "reference", "state", "currency"),
+    *("pay", "bonus", "paid", "owed", "fees", "changed_at", "note"),
+]
+LEDGER_COLUMNS = [
+    *("at", "campaign", "payment", "note", "currency"),
+    *("reserved_cents", "paid_cents", "fee_cents"),
+]
+
+_DUE = Payment.pay_cents + Payment.bonus_cents - Payment.paid_cents
+_OWING = Payment.state.not_in([PaymentState.WORKING, *SETTLED])
+
+
+@dataclass(frozen=True)
+class Summary:
+    launch: Launch
+    owed_cents: int
+    working: int
+    problems: int
+
+    @property
+    def out_of_budget(self) -> bool:
+        """Recruiting has come to a halt for want of money."""
+        launch = self.launch
+        if (
+            launch.campaign.state is not CampaignState.OPEN
+            or launch.free_cents >= launch.place_cents
+        ):
+            return False
+        return (
+            launch.places <= ledger.places_in(launch, CLAIMING)
+            and tasks_wanted(launch.campaign) > 0
+        )
+
+    @property
+    def figures(self) -> dict[str, str]:
+        launch = self.launch
+        amounts = {
+            "Budget": launch.budget_cents,
+            "Spent": launch.spent_cents,
+            "Reserved": launch.reserved_cents,
+            "Free": launch.free_cents,
+            "Owed": self.owed_cents,
+        }
+        return {label: money(cents, launch.terms.currency) for label, cents in amounts.items()}
+
+
+def real_launches() -> list[Launch]:
+    real = sa.select(Launch).join(Campaign).where(~Campaign.rehearsal)
+    return list(db.session.scalars(real.order_by(Launch.id)))
+
+
+def bring_up_to_date(launch: Launch) -> None:
+    """Count the work that has ended since the outbox's last round, so no server need be running."""
+    with changing(launch):
+        earnings.catch_up(launch)
+
+
+def summary(launch: Launch) -> Summary:
+    totals = sa.select(
+        sa.func.coalesce(sa.func.sum(_DUE).filter(_OWING), 0),
+        sa.func.count().filter(Payment.state == PaymentState.WORKING),
+        sa.func.count(Payment.problem),
+    ).where(Payment.launch_id == launch.id)
+    return Summary(launch, *db.session.execute(totals).one())
+
+
+def payments_of(launch: Launch, search: str = "") -> sa.Select[Payment]:
+    """Those that need a researcher come first, then the unpaid, then the newest."""
+    real = (Payment.launch_id == launch.id) & (Payment.state != PaymentState.VOID)
+    if search := tidy(search):
+        named = (Payment.payee, Payment.reference)
+        real &= sa.or_(*(column.icontains(search, autoescape=True) for column in named))
+    order = Payment.problem.is_(None), ~_OWING, Payment.id.desc()
+    return sa.select(Payment).where(real).order_by(*order)
+
+
+def payment_rows(launches: list[Launch]) -> Iterator[Json]:
+    # No pseudonym here: beside the real id, it would undo the other exports' anonymity.
+    for launch in launches:
+        currency = launch.terms.currency
+        for payment in db.session.scalars(payments_of(launch)):
+            amounts = (
+                *(payment.pay_cents, payment.bonus_cents, payment.paid_cents),
+                *(payment.due_cents, payment.fee_cents),
+            )
+            cells = (
+                *(payment.id, launch.campaign_id, launch.recruiter, payment.payee),
+                *(payment.reference, payment.state, currency, *map(decimal_text, amounts)),
+                _moment(payment.changed_at),
+                payment.problem or (payment.rejection or {}).get("message", ""),
+            )
+            yield dict(zip(PAYMENT_COLUMNS, cells, strict=True))
+
+
+def ledger_rows(launches: list[Launch]) -> Iterator[Json]:
+    for launch in launches:
+        currency = launch.terms.currency
+        entries = sa.select(LedgerEntry).filter_by(launch_id=launch.id).order_by(LedgerEntry.id)
+        for entry in db.session.scalars(entries):
+            cells = (
+                *(_moment(entry.at), launch.campaign_id, entry.payment_id, entry.note, currency),
+                *(entry.reserved_cents, entry.paid_cents, entry.fee_cents),
+            )
+            yield dict(zip(LEDGER_COLUMNS, cells, strict=True))
+
+
+def export(what: str, launches: list[Launch], file_format: str) -> Iterator[str]:
+    """The "payments" or the "ledger" of these launches, as a file."""
+    for launch in launches:
+        bring_up_to_date(launch)
+    if what == "ledger":
+        return render(Table(LEDGER_COLUMNS, ledger_rows(launches)), file_format)
+    return render(Table(PAYMENT_COLUMNS, payment_rows(launches)), file_format)
+
+
+def _moment(seconds: float) -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds")

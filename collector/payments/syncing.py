@@ -1,0 +1,150 @@
+"""Brings payments into line with what the platform says of each submission.
+
+The platform is the authority on what was approved or rejected, so a step that was cut short, or
+one that a researcher took on the platform's own site, is found here and recorded once.
+"""
+
+import time
+from collections import Counter
+
+from sqlalchemy import select
+from sqlalchemy.orm import joinedload
+
+from collector.database import db
+from collector.models.payments import IN_PLACE, SETTLED, Launch, Payment, PaymentState
+from collector.models.workers import Outcome
+from collector.payments import earnings, ledger
+from collector.payments.locking import changing
+from collector.recruiters.base import Platform, Standing, Submission
+from collector.tasks.submissions import find_worker, finish
+
+GRACE_SECONDS = 600  # after the time allowed, for a platform's lists to catch up
+NEVER_SUBMITTED = (
+    "Finished here but never submitted on the platform, which therefore cannot pay it. "
+    "Pay them another way, then mark it as paid."
+)
+
+
+def sync(launch: Launch, platform: Platform) -> list[Payment]:
+    """Apply the platform's list, and return the payments whose submissions await review."""
+    open_postings = {offer.posting_id for offer in launch.offers if not offer.filled}
+    listed = {posting: list(platform.submissions(posting)) for posting in open_postings if posting}
+    rows = {(row.id, row.worker_id): row for rows in listed.values() for row in rows}
+    submitted = {row.id for row in rows.values()}
+    with changing(launch):
+        earnings.catch_up(launch)
+        payments = _payments(launch)
+        for key, row in rows.items():
+            if key not in payments and row.standing in (Standing.SUBMITTED, Standing.APPROVED):
+                stranger = find_worker(launch.recruiter, row.worker_id, launch.campaign.rehearsal)
+                payments[key] = earnings.open_payment(launch, stranger, row.id)
+    awaiting = []
+    for key, payment in payments.items():
+        standing = rows[key].standing if key in rows else None
+        if standing is None and (payment.reference in submitted or _is_overdue(payment)):
+            if payment.state in (PaymentState.WORKING, PaymentState.OWED):
+                _lapse(payment)
+        elif standing and _is_news(payment, standing):
+            with changing(launch, payment):
+                if _is_news(payment, standing):  # another process may have been quicker
+                    _observe(payment, standing)
+        if standing is Standing.SUBMITTED:
+            awaiting.append(payment)
+    with changing(launch):
+        _mark_filled(launch, platform, listed)
+    return awaiting
+
+
+def time_allowed(launch: Launch) -> float:
+    return launch.terms.time_allowed.total_seconds() + GRACE_SECONDS
+
+
+def _payments(launch: Launch) -> dict[tuple[str, str], Payment]:
+    own = select(Payment).filter_by(launch_id=launch.id).order_by(Payment.id)
+    own = own.options(joinedload(Payment.submission)).execution_options(populate_existing=True)
+    return {(payment.reference, payment.payee): payment for payment in db.session.scalars(own)}
+
+
+def _is_overdue(payment: Payment) -> bool:
+    arrived = payment.submission.arrived_at if payment.submission else 0
+    return payment.state not in SETTLED and time.time() > arrived + time_allowed(payment.launch)
+
+
+def _is_news(payment: Payment, standing: Standing) -> bool:
+    state = payment.state
+    match standing:
+        case Standing.APPROVED:
+            # Someone approved ahead of time may still earn their bonus, so wait for them.
+            working = payment.submission and not (
+                payment.submission.outcome or _is_overdue(payment)
+            )
+            return not (payment.paid_cents or working or state is PaymentState.SENDING)
+        case Standing.REJECTED:
+            return not payment.paid_cents and state not in (
+                PaymentState.SENDING,
+                PaymentState.REJECTED,
+            )
+        case Standing.SUBMITTED:
+            return state in (PaymentState.WORKING, PaymentState.VOID, PaymentState.STRANDED) or (
+                state is PaymentState.UNDECIDED and earnings.is_earned(payment)
+            )
+        case Standing.GIVEN_UP:
+            return state in IN_PLACE
+    return False
+
+
+def _observe(payment: Payment, standing: Standing) -> None:
+    if standing is not Standing.SUBMITTED:
+        _abandon(payment)
+    earnings.catch_up(payment.launch)
+    earnings.assess_bonus(payment)
+    if standing is Standing.APPROVED:
+        earnings.record_approval(payment)
+    elif standing is Standing.REJECTED:
+        earnings.record_rejection(payment)
+    elif standing is Standing.SUBMITTED:
+        ledger.hold(payment, 0)  # its place covers it after all
+        if earnings.is_earned(payment):
+            payment.move(PaymentState.OWED)
+        else:
+            payment.move(PaymentState.UNDECIDED, _what_is_missing(payment))
+    else:
+        # The platform will not approve a submission that was given up, but it passes on a bonus.
+        owed = payment.state is not PaymentState.REJECTING and earnings.is_earned(payment)
+        payment.move(PaymentState.BONUS_DUE if owed else PaymentState.VOID)
+
+
+def _lapse(payment: Payment) -> None:
+    """The platform does not list this submission, and it is too late for it to appear."""
+    with changing(payment.launch, payment):
+        _abandon(payment)
+        earnings.catch_up(payment.launch)
+        if payment.state is PaymentState.OWED:
+            payment.move(PaymentState.STRANDED, NEVER_SUBMITTED)
+            ledger.hold(payment, payment.due_cents)
+
+
+def _abandon(payment: Payment) -> None:
+    if payment.submission:
+        finish(payment.submission, Outcome.ABANDONED)
+
+
+def _what_is_missing(payment: Payment) -> str:
+    if payment.submission is None:
+        return "Submitted on the platform without ever opening the study."
+    done, size = payment.submission.done, payment.launch.campaign.bundle_size
+    return f"Submitted on the platform after {done} of {size} tasks."
+
+
+def _mark_filled(launch: Launch, platform: Platform, listed: dict[str, list[Submission]]) -> None:
+    """A posting whose places are all decided need not be asked about again."""
+    final = {Standing.APPROVED} | (
+        set() if platform.rules.refills_rejected else {Standing.REJECTED}
+    )
+    places = Counter[str]()
+    for posting in launch.postings:
+        places[posting.id] += posting.places
+    for offer in launch.offers:
+        if offer.posting_id in listed:
+            decided = sum(row.standing in final for row in listed[offer.posting_id])
+            offer.filled = decided >= places[offer.posting_id]

@@ -1,0 +1,205 @@
+"""Brings the sentences of an old MTurk batch-results file into a campaign, to be validated.
+
+They were paid for on MTurk, so they cost the campaign nothing. Their authors keep their worker ids,
+and so cannot validate them. Importing a file twice adds nothing.
+"""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlalchemy import select
+
+from collector.database import db, lock
+from collector.errors import Refused
+from collector.library import open_dataset
+from collector.models.campaigns import Campaign, Kind
+from collector.models.sentences import Sentence
+from collector.models.tasks import Task
+from collector.models.workers import Outcome, Submission, Worker
+from collector.quality.checks import check_sentence, tidy, wording
+from collector.quality.verdicts import VOTES_TO_DECIDE
+from collector.tasks.prompts import Prompt, Question, prompt_for
+from collector.tasks.submissions import find_worker
+from trainer.data.ontology import Ontology
+from trainer.data.tables import Table, name_key, read_table
+from trainer.errors import InputError
+from trainer.language.turns import Schema, Values
+
+NO_PREFERENCE = ("dontknow", "dontcare")
+NO_ANSWER = "{}"  # what MTurk writes for a box that was left empty
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where things are in the file. What is left out is found by MTurk's own column names."""
+
+    text: str | None = None
+    inform: Mapping[str, str] = field(default_factory=dict)  # facet -> the column of its value
+    facet_and_value: tuple[str, str] | None = None  # where each row names its own facet
+    agent: str | None = None
+    worker: str = "WorkerId"
+
+
+@dataclass
+class Imported:
+    added: int = 0
+    already_there: int = 0
+    rejected_on_mturk: int = 0
+    unusable: dict[int, str] = field(default_factory=dict)  # row -> why
+
+
+def import_batch(campaign: Campaign, path: Path, columns: Columns) -> Imported:
+    if campaign.kind is not Kind.PARAPHRASE:
+        raise Refused(f"Campaign {campaign.id} validates sentences; name the one that writes them.")
+    ontology = open_dataset(campaign.dataset).catalog.ontology
+    table = read_table(path, [columns.worker, "HITId", "AssignmentId", "AssignmentStatus"])
+    layout, values = _locate(table, columns, ontology), _spellings(ontology)
+    status = table.find("AssignmentStatus")
+
+    lock(campaign)
+    stored = select(Worker.external_id, Sentence.wording).join(Sentence.worker)
+    stored = stored.where(Sentence.campaign_id == campaign.id, Worker.platform == "mturk")
+    seen = {(worker, words) for worker, words in db.session.execute(stored)}
+    result, by_worker = Imported(), dict[str, list[tuple[Prompt, str]]]()
+    for number, row in zip(table.cells.index, table.cells.to_dict("records"), strict=True):
+        cells = {str(column): cell for column, cell in row.items()}
+        worker = cells[layout.worker].upper()
+        text = tidy(cells[layout.text or ""].removeprefix(NO_ANSWER))
+        if status and cells[status].casefold() == "rejected":
+            result.rejected_on_mturk += 1
+            continue
+        try:
+            if not (worker and text):
+                raise Refused(f"the {'sentence' if worker else 'worker id'} is empty")
+            prompt = prompt_for(_schema(cells, layout, ontology, values), ontology)
+            check_sentence(text, prompt)
+        except Refused as refusal:
+            result.unusable[number] = str(refusal)
+            continue
+        if (worker, wording(text)) in seen:
+            result.already_there += 1
+        else:
+            seen.add((worker, wording(text)))
+            by_worker.setdefault(worker, []).append((prompt, text))
+            result.added += 1
+    if result.unusable and not (result.added or result.already_there):
+        raise table.error(*next(iter(result.unusable.items())))
+    for worker, written in by_worker.items():
+        _store(campaign, find_worker("mturk", worker, campaign.rehearsal), written)
+    return result
+
+
+def _locate(table: Table, columns: Columns, ontology: Ontology) -> Columns:
+    """The same columns as the file spells them, with the defaults filled in."""
+
+    def column(name: str) -> str:
+        return table.require(name, f"Input.{name}", f"Answer.{name}")
+
+    answers = [name for name in table.cells.columns if name_key(name).startswith("answer")]
+    if not columns.text and len(answers) != 1:
+        found = ", ".join(answers) or "no Answer column"
+        raise InputError(f"{table.path}: name the sentences' column with --text; found {found}")
+    names = ", ".join(ontology.facet_index)
+    if unknown := columns.inform.keys() - ontology.facet_index.keys():
+        raise Refused(f"The dataset has no facet {min(unknown)!r}; it has {names}.")
+    inform = {facet: column(name) for facet, name in columns.inform.items()}
+    pair = columns.facet_and_value
+    if not (inform or pair):
+        found_by_name = {facet: table.find(f"Input.{facet}") for facet in ontology.facet_index}
+        inform = {facet: name for facet, name in found_by_name.items() if name}
+    if not (inform or pair):
+        raise InputError(
+            f"{table.path}: no Input column is named after a facet ({names}); "
+            "say which is which with --inform FACET=COLUMN"
+        )
+    return Columns(
+        text=column(columns.text) if columns.text else answers[0],
+        inform=inform,
+        facet_and_value=(column(pair[0]), column(pair[1])) if pair else None,
+        agent=column(columns.agent) if columns.agent else None,
+        worker=column(columns.worker),
+    )
+
+
+def _spellings(ontology: Ontology) -> dict[tuple[str, str], str]:
+    """(facet, a way to write one of its values) -> that value. The value's own name comes first."""
+    spellings = {}
+    for facet in ontology.facets:
+        named = [(alias, value) for value, aliases in facet.aliases.items() for alias in aliases]
+        for name, value in [*named, *zip(facet.values, facet.values, strict=True)]:
+            spellings[facet.name, tidy(name).casefold()] = value
+    return spellings
+
+
+def _schema(
+    cells: Mapping[str, str],
+    layout: Columns,
+    ontology: Ontology,
+    values: Mapping[tuple[str, str], str],
+) -> Schema:
+    given = {facet: cells[column] for facet, column in layout.inform.items()}
+    if layout.facet_and_value:
+        name, value = (cells[column] for column in layout.facet_and_value)
+        facets = {
+            name_key(n): facet.name for facet in ontology.facets for n in (facet.label, facet.name)
+        }
+        if name_key(name) not in facets:
+            raise Refused(f"the dataset has no facet {name!r}")
+        given[facets[name_key(name)]] = value
+    inform: dict[str, Values] = {}
+    dontknow = []
+    for facet, cell in given.items():
+        if known := values.get((facet, tidy(cell).casefold())):
+            inform[facet] = known
+        elif name_key(cell) in NO_PREFERENCE:
+            dontknow.append(facet)
+        elif cell:
+            raise Refused(f"the dataset has no {facet} {cell!r}")
+    if not (inform or dontknow):
+        raise Refused("no facet has a value")
+    agent = tidy(cells[layout.agent]) if layout.agent else ""
+    requested = [*inform, *dontknow] if agent else dontknow
+    return Schema(agent=agent, requested=requested, inform=inform, dontknow=dontknow)
+
+
+def _store(campaign: Campaign, worker: Worker, written: list[tuple[Prompt, str]]) -> None:
+    submission = Submission(
+        campaign=campaign,
+        worker=worker,
+        practice_left=0,
+        done=len(written),
+        outcome=Outcome.IMPORTED,
+        finished_at=time.time(),
+    )
+    tasks = [
+        Task(campaign_id=campaign.id, content={"turns": [prompt]}, open_slots=0, step=1)
+        for prompt, _ in written
+    ]
+    ballots = [
+        Task(
+            campaign_id=campaign.validation_id,
+            content=Question(**prompt, text=text),
+            open_slots=VOTES_TO_DECIDE,
+            author_id=worker.id,
+        )
+        for prompt, text in written
+    ]
+    db.session.add_all([submission, *tasks, *ballots])
+    db.session.flush()
+    db.session.add_all(
+        Sentence(
+            campaign_id=campaign.id,
+            task_id=task.id,
+            step=0,
+            submission_id=submission.id,
+            worker_id=worker.id,
+            ballot_id=ballot.id,
+            schema=prompt["schema"],
+            text=text,
+            wording=wording(text),
+            seconds=0,  # not known for one sentence
+        )
+        for (prompt, text), task, ballot in zip(written, tasks, ballots, strict=True)
+    )

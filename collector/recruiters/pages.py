@@ -1,0 +1,62 @@
+"""The doors through which workers come: a link, or a platform's entry address."""
+
+from flask import Blueprint, abort, current_app, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+from sqlalchemy import select
+
+from collector.database import db
+from collector.errors import Refused
+from collector.models.invites import Invite
+from collector.models.payments import Launch, Payment
+from collector.recruiters import arrivals, invites
+from collector.recruiters.base import NotRecruited, Platform, PlatformError
+from collector.recruiters.registry import recruiter_for
+from collector.tasks.pages import preview
+from collector.tasks.submissions import work_url
+from collector.tasks.terms import terms
+
+blueprint = Blueprint("arrive", __name__)
+
+NOT_VALID = "This link is not valid. Is it complete?"
+
+
+@blueprint.route("/join/<token>", methods=["GET", "POST"])
+def join(token: str) -> ResponseReturnValue:
+    """Only the button takes a place, since mail programs follow links on their own."""
+    invite = db.session.scalar(select(Invite).filter_by(token=token)) or abort(404, NOT_VALID)
+    launch, error = invite.launch, None
+    if request.method == "POST":
+        try:
+            submission = invites.join(invite, request.form.get("name", ""))
+            db.session.commit()
+            return redirect(work_url(submission), 303)
+        except Refused as refusal:
+            db.session.rollback()
+            error = refusal
+    own = select(Payment).filter_by(launch_id=launch.id, worker_id=invite.worker_id)
+    page = render_template(
+        "work/join.html",
+        campaign=launch.campaign,
+        terms=terms(launch.campaign),
+        asks_name=invite.worker is None and launch.place_cents > 0,
+        codes=[p.reference for p in db.session.scalars(own) if p.due_cents or p.paid_cents],
+        error=error,
+    )
+    return page, 422 if error else 200
+
+
+@blueprint.get("/arrive/<key>")
+def enter(key: str) -> ResponseReturnValue:
+    launch = db.session.scalar(select(Launch).filter_by(key=key)) or abort(404, NOT_VALID)
+    platform = recruiter_for(launch)
+    if not isinstance(platform, Platform):
+        abort(404, NOT_VALID)
+    try:
+        submission = arrivals.enter(launch, platform, request.args)
+    except NotRecruited as refusal:
+        raise Refused(str(refusal)) from refusal
+    except PlatformError as error:
+        current_app.logger.warning("An arrival could not be checked: %s", error)
+        abort(503, f"We could not check your place with {platform.rules.label}. Please reload.")
+    db.session.commit()
+    return redirect(work_url(submission), 303) if submission else preview(launch.campaign)
