@@ -17,6 +17,7 @@ class RunRecord(BaseModel):
     recipe: Recipe  # as it was when the run was trained
     dataset_fingerprint: str
     collected_templates: int
+    real_turns: int = 0
     device: str
     seconds: dict[str, float]  # of training, for each part
     curves: dict[str, list[float]]  # each stage's figure on dev, round by round

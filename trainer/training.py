@@ -1,11 +1,13 @@
 """From a dataset to a run."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from trainer import runs, storage
 from trainer.data.dataset import Dataset
 from trainer.language.templates import TemplateSet, read_templates
+from trainer.language.turns import Turn
 from trainer.progress import Progress, quietly
 from trainer.run_record import KIND, RECORD, RunRecord
 from trainer.settings import TrainSettings
@@ -21,8 +23,11 @@ def train(
     progress: Progress = quietly,
     device: str | None = None,
     parts: Path | None = None,
+    turns: Sequence[Turn] = (),
 ) -> runs.Run:
     """Train an agent and store it in `out`, with all that it needs to be evaluated or to chat.
+
+    Real labelled `turns` teach the tracker that talks to people.
 
     Finished parts wait in a folder beside `out` until the run is whole, so the same call resumes
     an interrupted one. Name `parts` to keep them there instead, and share them between runs.
@@ -36,7 +41,7 @@ def train(
         runs.TRACKER: workshop.tracker_folder(settings),
         runs.RECOMMENDER: workshop.recommender_folder(settings, settings.recipe.recommender),
         runs.POLICY: workshop.policy_folder(settings),
-        runs.LIVE_TRACKER: workshop.live_tracker_folder(settings),
+        runs.LIVE_TRACKER: workshop.live_tracker_folder(settings, turns),
     }
     logs = {name: read_log(part) for name, part in trained.items()}
     record = RunRecord(
@@ -44,6 +49,7 @@ def train(
         recipe=settings.recipe,
         dataset_fingerprint=dataset.fingerprint,
         collected_templates=sum(t.source == "collected" for t in templates.templates),
+        real_turns=len(turns),
         device=workshop.data.device.type,
         seconds={name: log.seconds for name, log in logs.items()},
         curves={stage: curve for log in logs.values() for stage, curve in log.curves.items()},

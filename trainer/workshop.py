@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from trainer.agent import Agent
 from trainer.data.dataset import Dataset, Split
 from trainer.fitting import seeded
 from trainer.language.templates import TemplateSet
+from trainer.language.turns import Turn, into_dialogues
 from trainer.policies.learning import PolicyLesson, make_policy
 from trainer.progress import Progress, quietly
 from trainer.recommenders.base import Recommender
@@ -68,17 +69,23 @@ class Workshop:
 
         return self.part(name, settings, [settings.user.typos, accuracy], build)
 
-    def live_tracker_folder(self, settings: TrainSettings) -> Path:
-        """The tracker for people, which has also learned the held-out templates and aliases."""
+    def live_tracker_folder(self, settings: TrainSettings, turns: Sequence[Turn]) -> Path:
+        """The tracker for people, which has also learned the held-out language and real `turns`.
+
+        The measured tracker does not see those turns, since test templates may come from them.
+        """
 
         def build(folder: Path, progress: Progress) -> None:
             def renamed(stage: str, done: float, score: float | None) -> None:
                 progress(f"{stage}, all templates", done, score)
 
             lesson = self._tracker_lesson(settings, False, renamed)
-            self.tracker(settings).extended(lesson).save(folder)
+            self.tracker(settings).extended(replace(lesson, real=into_dialogues(turns))).save(
+                folder
+            )
 
-        return self.part("live", settings, [self.tracker_folder(settings).name], build)
+        needs = [self.tracker_folder(settings).name, *(turn.model_dump() for turn in turns)]
+        return self.part("live", settings, needs, build)
 
     def _tracker_lesson(
         self, settings: TrainSettings, held_out: bool, progress: Progress

@@ -41,6 +41,9 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 @click.argument("dataset", type=PATH)
 @templates_option
 @click.option(
+    "--turns", type=PATH, help="Real labelled turns, for the tracker that talks to people."
+)
+@click.option(
     "--agent", help="posterior (the default), pa, npa, crm, maxent, maxent-full, maxent@K."
 )
 @click.option("--out", type=PATH, required=True, help="The run folder to write.")
@@ -62,6 +65,7 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 def train(
     dataset: Path,
     templates: Path | None,
+    turns: Path | None,
     out: Path,
     user: str | None,
     parts: Path | None,
@@ -77,6 +81,8 @@ def train(
     from trainer.data.dataset import Split, load_dataset
     from trainer.errors import reading
     from trainer.language.templates import read_templates
+    from trainer.language.turns import read_turns
+    from trainer.language.values import with_listed_spelling
     from trainer.progress import progress_bars
     from trainer.settings import USERS, TrainSettings
 
@@ -85,8 +91,10 @@ def train(
     with reading("options"):
         settings = TrainSettings(user=USERS[user or "impatient"].but(**given), **own)
     loaded, collected = load_dataset(dataset), read_templates(templates)
+    ontology = loaded.catalog.ontology
+    real = list(with_listed_spelling(read_turns(turns), ontology, turns, dataset)) if turns else []
     with progress_bars() as progress:
-        run = training.train(loaded, out, settings, collected, progress, device, parts)
+        run = training.train(loaded, out, settings, collected, progress, device, parts, real)
     dev = run.evaluate(dialogues=2000, split=Split.DEV, seed=settings.seed)
     report({"run": str(out), "seconds": sum(run.record.seconds.values()), **dev}, as_json)
 

@@ -58,6 +58,7 @@ class TrackerLesson:
     quick: bool = False  # trade some accuracy for time
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
     progress: Progress = quietly
+    real: Sequence[Sequence[Turn]] = ()  # with people, beside a simulated `train`: none is skipped
 
 
 class Tracker(Protocol):

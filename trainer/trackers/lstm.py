@@ -1,5 +1,6 @@
 """The dissertation's tracker (section 4.2.1): an LSTM for each facet, over bags of n-grams."""
 
+import itertools
 import json
 from collections.abc import Sequence
 from pathlib import Path
@@ -21,6 +22,7 @@ HIDDEN = 64
 EMBEDDING = 96  # the facets' input matrices share this factor, which keeps a run small
 VOCABULARY = 30_000
 NGRAM_DROPOUT = 0.15  # unseen wordings lack n-grams too
+REAL_SHARE = 0.1  # a few real dialogues are repeated up to this share of the simulated ones
 BATCH = 64  # dialogues
 UNMENTIONED, DONTKNOW, FIRST_VALUE = range(3)  # each facet's classes
 
@@ -113,7 +115,9 @@ class LstmTracker(nn.Module):
         return tracker
 
     def _learn(self, lesson: TrackerLesson, accuracy: float, rate: float, rounds: int) -> None:
-        train, dev = (_Examples(part, self) for part in (lesson.train, lesson.dev))
+        repeats = 1 + int(REAL_SHARE * len(lesson.train) / max(1, len(lesson.real)))
+        train = _Examples([*lesson.train, *[*lesson.real] * repeats], self)
+        dev = _Examples([*lesson.dev, *lesson.real], self)
         optimizer = torch.optim.AdamW(self.parameters(), rate, weight_decay=0.01, fused=True)
 
         def loss() -> Tensor:
@@ -144,8 +148,11 @@ class LstmTracker(nn.Module):
 
 
 def _vocabulary(lesson: TrackerLesson) -> list[str]:
-    said = (Utterance.of(turn) for dialogue in lesson.train for turn in dialogue)
-    return commonest_ngrams(said, VOCABULARY)
+    parts = (
+        commonest_ngrams((Utterance.of(turn) for turns in part for turn in turns), VOCABULARY)
+        for part in (lesson.train, lesson.real)
+    )
+    return list(dict.fromkeys(itertools.chain.from_iterable(parts)))
 
 
 class _Examples:
