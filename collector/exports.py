@@ -68,7 +68,6 @@ def template_set(scope: Scope) -> TemplateSet:
     for dataset in scope.datasets:
         for alias in harvest(dataset, scope.rehearsal):
             phrases.setdefault((alias.facet, alias.value), {}).update(dict.fromkeys(alias.phrases))
-        db.session.commit()
         templates += stored_templates(dataset.id, scope.rehearsal)
     aliases = (Alias(facet=f, value=v, phrases=tuple(said)) for (f, v), said in phrases.items())
     return TemplateSet(templates=distinct(templates), aliases=tuple(aliases))

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
 
 from collector.database import Json, db, lock
-from collector.delexicalize.sentences import delexicalize
+from collector.delexicalize.sentences import Outcome, delexicalize
 from collector.delexicalize.templates import template_from_spans
 from collector.errors import Refused
 from collector.library import open_dataset
@@ -22,6 +22,7 @@ from trainer.language.templates import Alias, Template
 from trainer.language.turns import Turn
 
 WINDOW = 2000  # sentences looked at together while serving; an export looks at all
+WRITTEN_AT_ONCE = 200  # before a commit, since workers' answers wait for it
 
 
 def harvest_new() -> None:
@@ -32,11 +33,10 @@ def harvest_new() -> None:
     pools = sa.select(Campaign.dataset_id, Campaign.rehearsal).where(fresh).distinct()
     for dataset_id, rehearsal in db.session.execute(pools).all():
         harvest(db.session.get_one(StoredDataset, dataset_id), rehearsal, WINDOW)
-        db.session.commit()
 
 
 def harvest(dataset: StoredDataset, rehearsal: bool, limit: int | None = None) -> tuple[Alias, ...]:
-    """Delexicalize the dataset's accepted sentences together. Returns the aliases they teach."""
+    """Delexicalize the dataset's accepted sentences together, and commit. Returns their aliases."""
     ontology = open_dataset(dataset).catalog.ontology
     accepted = (
         sa.select(Sentence)
@@ -51,16 +51,13 @@ def harvest(dataset: StoredDataset, rehearsal: bool, limit: int | None = None) -
     if not sentences:
         return ()
     result = delexicalize(ontology, [_with_marks(sentence, ontology) for sentence in sentences])
-    for sentence, outcome in zip(sentences, result.outcomes, strict=True):
-        found = _fields(outcome.template, outcome.spans, outcome.doubt)
-        # A window knows less than an export did, so it takes no template away.
-        settled = sentence.marked or (limit and sentence.status is Status.TEMPLATE)
-        if sentence.marked and sentence.status is Status.ACCEPTED:
-            found, settled = {"status": Status.TEMPLATE}, False
-        if not settled and any(getattr(sentence, name) != found[name] for name in found):
-            unchanged = Sentence.status.in_(ACCEPTED) & (Sentence.marked == sentence.marked)
-            change = sa.update(Sentence).where(Sentence.id == sentence.id, unchanged).values(found)
-            db.session.connection().execute(change)
+    for number, (sentence, outcome) in enumerate(zip(sentences, result.outcomes, strict=True), 1):
+        # A window knows less than an export did, so it leaves templates as they are.
+        if limit is None or sentence.status is not Status.TEMPLATE:
+            _store(sentence, outcome)
+        if number % WRITTEN_AT_ONCE == 0:
+            db.session.commit()
+    db.session.commit()
     return result.aliases
 
 
@@ -89,6 +86,16 @@ def stored_templates(dataset_id: int, rehearsal: bool) -> tuple[Template, ...]:
 
 def distinct(templates: Iterable[Template]) -> tuple[Template, ...]:
     return tuple({template.model_dump_json(): template for template in templates}.values())
+
+
+def _store(sentence: Sentence, outcome: Outcome) -> None:
+    found = _fields(outcome.template, outcome.spans, outcome.doubt)
+    if sentence.marked:
+        found = {"status": Status.TEMPLATE}
+    if any(getattr(sentence, name) != value for name, value in found.items()):
+        as_read = Sentence.status.in_(ACCEPTED) & (Sentence.marked == sentence.marked)
+        change = sa.update(Sentence).where(Sentence.id == sentence.id, as_read).values(found)
+        db.session.connection().execute(change)
 
 
 def _fields(template: Template | None, spans: dict[str, Span], doubt: str) -> Json:

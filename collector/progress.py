@@ -25,7 +25,8 @@ class Funnel:
 def funnel(campaign: Campaign) -> Funnel:
     by_status = sa.select(Sentence.status, sa.func.count()).filter_by(campaign_id=campaign.id)
     count = dict.fromkeys(Status, 0)
-    count.update(db.session.execute(by_status.group_by(Sentence.status)).tuples().all())
+    for status, sentences in db.session.execute(by_status.group_by(Sentence.status)):
+        count[status] = sentences
     dialogues = db.session.scalars(
         sa.select(sa.func.count()).where(Task.campaign_id == campaign.id)
     ).one()

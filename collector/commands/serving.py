@@ -43,6 +43,7 @@ def demo(home: Path, port: int) -> None:
 
     listener, address = server.listen("127.0.0.1", port)
     app = create_app(home)  # never DATABASE_URL: that one holds real data
+    app.config["DEMO"] = True
     with app.app_context():
         entrance = prepare.prepare_demo()
     click.echo("The demo is ready. Open this address; Ctrl+C stops it.", err=True)

@@ -14,8 +14,9 @@ from collector.errors import Refused
 from collector.harvest import harvest_new
 from collector.home import current_home
 from collector.models.accounts import Account
-from collector.models.campaigns import Campaign, CampaignState
+from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset, StoredRun
+from collector.payments import launching
 from collector.settings import CollectionSettings
 
 
@@ -63,7 +64,7 @@ def _open_collection(dataset: StoredDataset) -> None:
     )
     campaign = campaigns.create_collection(settings)
     for part in filter(None, (campaign, campaign.validation)):
-        part.state = CampaignState.OPEN
+        launching.confirm(part, launching.estimate(part, launching.Plan()), "demo")
     scripted.head_start(campaign)
     db.session.commit()
     harvest_new()

@@ -1,14 +1,24 @@
 """Aims schemas at the acts, facets and values that have the fewest sentences."""
 
+import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from collector.models.campaigns import Aim
 from trainer.data.catalog import Catalog
+from trainer.data.dataset import Dataset, Split
 from trainer.data.ontology import Indices, Ontology
-from trainer.language.schemas import ACTS, NOTHING, SchemaBatch, SchemaMix, sample_schemas
+from trainer.language.schemas import (
+    ACTS,
+    NOTHING,
+    SchemaBatch,
+    SchemaMix,
+    sample_schemas,
+    to_schemas,
+)
 from trainer.language.turns import Schema, as_list
 
 ROUND, CANDIDATES = 50, 600  # so many dialogues are picked from so many random ones
@@ -36,10 +46,30 @@ class Coverage:
         return cls(acts.ravel(), values)
 
 
-def aimed_dialogues(
+def draw_round(
+    dataset: Dataset,
+    aim: Aim | None,
+    mix: SchemaMix,
+    coverage: Coverage,
+    count: int,
+    rng: np.random.Generator,
+) -> list[list[Schema]]:
+    """The schemas of `count` dialogues, but of no more than `ROUND`."""
+    catalog, count = dataset.catalog, min(count, ROUND)
+    if aim is Aim.COVERAGE:
+        batch = _aimed_dialogues(catalog, coverage, count, mix, rng)
+    else:
+        items = rng.choice(dataset.pairs[Split.TRAIN].items, count)
+        batch = sample_schemas(catalog, items, rng, mix)
+    schemas = to_schemas(batch, catalog.ontology, rng)
+    starts = [*np.flatnonzero(batch.opens), len(batch)]
+    return [schemas[start:stop] for start, stop in itertools.pairwise(starts)]
+
+
+def _aimed_dialogues(
     catalog: Catalog, coverage: Coverage, count: int, mix: SchemaMix, rng: np.random.Generator
 ) -> SchemaBatch:
-    """At most `ROUND` dialogues, each the one that adds most for its length. Updates `coverage`."""
+    """Each in turn is the candidate that adds most for its length. Updates `coverage`."""
     # Draw the rare acts often, so that there is one to pick whenever it is needed.
     eager = replace(mix, dontknow=0.3, exclude=mix.exclude and 0.4, change=mix.change and 0.8)
     batch = sample_schemas(catalog, rng.integers(catalog.n_items, size=CANDIDATES), rng, eager)
@@ -50,7 +80,7 @@ def aimed_dialogues(
     length = np.bincount(batch.dialogue)
 
     picked: list[int] = []
-    for _ in range(min(count, ROUND)):
+    for _ in range(count):
         # Need halves with each sentence that an act and facet has more than the poorest.
         need = (0.5 ** (coverage.acts - coverage.acts[possible].min()).clip(0))[cell]
         need *= 1 + VALUE_WEIGHT * has_value / (1 + coverage.values[value])

@@ -7,11 +7,18 @@ import numpy as np
 from collector.tasks.prompts import Question, prompt_for, spell_out
 from trainer.data.catalog import Catalog
 from trainer.data.ontology import Indices
-from trainer.language.schemas import INFORM, NOTHING, SchemaBatch, SchemaMix, sample_schemas
+from trainer.language.schemas import (
+    EXCLUDE,
+    INFORM,
+    NOTHING,
+    SchemaBatch,
+    SchemaMix,
+    sample_schemas,
+)
 from trainer.language.speaker import Speaker
 from trainer.language.turns import Turn
 
-_MIX = SchemaMix(two_facets=0.5, dontknow=0, exclude=0, ranges=0, change=0)
+_MIX = SchemaMix(two_facets=0.5, dontknow=0, exclude=0.2, ranges=0, change=0)
 
 
 @dataclass(frozen=True)
@@ -26,19 +33,22 @@ def make_gold(
 ) -> list[Gold]:
     """Up to `count` distinct questions, in the order sound, swapped, sound, dropped, and again."""
     batch = sample_schemas(catalog, rng.integers(catalog.n_items, size=4 * count), rng, _MIX)
-    batch = batch[np.isin(batch.act, [INFORM, NOTHING]).all(axis=1)]
+    batch = batch[np.isin(batch.act, [INFORM, EXCLUDE, NOTHING]).all(axis=1)]
     batch = batch[rng.permutation(len(batch))]
     sound = speaker.labelled_turns(batch)
     swapped = speaker.labelled_turns(_with_another_first_value(batch, catalog, rng))
     dropped = speaker.labelled_turns(_without_second_facet(batch))
 
+    can_drop = (batch.facet[:, 1] != NOTHING).any()
     made: dict[str, Gold] = {}
     for turn, swap, drop in zip(sound, swapped, dropped, strict=True):
         prompt = prompt_for(turn, catalog.ontology)
         cues = prompt["cues"]
         if len(made) % 2 == 0:
             text, why = turn.text, "It says everything that was asked."
-        elif len(made) % 4 == 3 and len(cues) > 1:
+        elif len(made) % 4 == 3 and can_drop:
+            if len(cues) == 1:
+                continue
             text, why = drop.text, f"It leaves out that {spell_out(cues[1])}."
         elif _plainly_differ(turn, swap, cues[0]["facet"]):
             said = prompt_for(swap, catalog.ontology)["cues"][0]
@@ -66,6 +76,6 @@ def _without_second_facet(batch: SchemaBatch) -> SchemaBatch:
 
 
 def _plainly_differ(turn: Turn, swap: Turn, facet: str) -> bool:
-    """ "Warner" for "Warner Bros." would be an unfair question."""
-    true, false = (str(each.inform[facet]).casefold() for each in (turn, swap))
+    """Swapping "Warner Bros." for "Warner" would make an unfair question."""
+    true, false = (str((each.exclude | each.inform)[facet]).casefold() for each in (turn, swap))
     return true not in false and false not in true

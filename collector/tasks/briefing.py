@@ -20,16 +20,22 @@ def paraphrase_briefing(
     items = rng.integers(catalog.n_items, size=DIALOGUES_TO_DRAW_FROM)
     by_shape: dict[tuple[Act, ...], list[Question]] = {}
     for turn in speaker.labelled_turns(sample_schemas(catalog, items, rng, mix)):
-        if len(turn.text.split()) > 3:  # a bare value would teach the wrong habit
-            question = Question(**prompt_for(turn, catalog.ontology), text=turn.text)
-            by_shape.setdefault(tuple(turn.acts.values()), []).append(question)
+        question = Question(**prompt_for(turn, catalog.ontology), text=turn.text)
+        by_shape.setdefault(tuple(turn.acts.values()), []).append(question)
+    for questions in by_shape.values():
+        questions.sort(key=_teaches_little)
     one, two = (Act.INFORM,), (Act.INFORM, Act.INFORM)
     examples, practice = [one, (Act.DONTKNOW,), (Act.EXCLUDE,)], [one, two]
     return {
         "item": catalog.ontology.item,
         "examples": [by_shape[shape][0] for shape in examples if shape in by_shape],
-        "practice": [by_shape[shape][-1] for shape in practice if shape in by_shape],
+        "practice": [by_shape[shape][:2][-1] for shape in practice if shape in by_shape],
     }
+
+
+def _teaches_little(question: Question) -> tuple[bool, bool]:
+    """A bare value would teach the wrong habit, and a yes or no shows no value at all."""
+    return len(question["text"].split()) < 5, not all(cue["markable"] for cue in question["cues"])
 
 
 def validation_briefing(catalog: Catalog, gold: list[Gold]) -> Json:

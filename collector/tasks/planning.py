@@ -7,14 +7,13 @@ import sqlalchemy as sa
 
 from collector.database import Json, db
 from collector.library import open_dataset
-from collector.models.campaigns import Aim, Campaign
+from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Task
-from collector.quality.coverage import ROUND, Coverage, aimed_dialogues
+from collector.quality.coverage import ROUND, Coverage, draw_round
 from collector.tasks.prompts import prompt_for
-from trainer.data.dataset import Split
-from trainer.language.schemas import PLAIN, SchemaMix, sample_schemas, to_schemas
+from trainer.language.schemas import PLAIN, SchemaMix
 from trainer.language.turns import Schema
 
 _UNTOUCHED = sa.and_(sa.text("open_slots > 0"), Task.step == 0)
@@ -27,20 +26,11 @@ def schema_mix(campaign: Campaign) -> SchemaMix:
 def draw_dialogues(campaign: Campaign, count: int, rng: np.random.Generator) -> Iterator[Json]:
     """The contents of `count` tasks."""
     dataset, mix = open_dataset(campaign.dataset), schema_mix(campaign)
-    catalog, pairs = dataset.catalog, dataset.pairs[Split.TRAIN]
-    coverage = Coverage.of(catalog.ontology, _schemas_in_hand(campaign))
+    ontology = dataset.catalog.ontology
+    coverage = Coverage.of(ontology, _schemas_in_hand(campaign))
     for done in range(0, count, ROUND):
-        size = min(ROUND, count - done)
-        if campaign.aim is Aim.COVERAGE:
-            batch = aimed_dialogues(catalog, coverage, size, mix, rng)
-        else:
-            batch = sample_schemas(catalog, rng.choice(pairs.items, size), rng, mix)
-        prompts = [
-            prompt_for(s, catalog.ontology) for s in to_schemas(batch, catalog.ontology, rng)
-        ]
-        starts = np.flatnonzero(batch.opens).tolist()
-        for start, stop in zip(starts, [*starts[1:], len(prompts)], strict=True):
-            yield {"turns": prompts[start:stop]}
+        for dialogue in draw_round(dataset, campaign.aim, mix, coverage, count - done, rng):
+            yield {"turns": [prompt_for(schema, ontology) for schema in dialogue]}
 
 
 def aim_again(campaign: Campaign, rng: np.random.Generator) -> None:

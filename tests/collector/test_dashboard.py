@@ -1,0 +1,119 @@
+import io
+import re
+
+import pytest
+
+from collector import accounts
+from collector.database import db
+from collector.models.campaigns import Campaign
+from collector.models.library import StoredDataset
+from collector.models.tasks import Task
+from tests.collector.people import Researcher, rows
+
+
+def folder_upload(folder, **replaced):
+    return [
+        (io.BytesIO(replaced.get(path.stem, path.read_bytes())), f"dinners/{path.name}")
+        for path in folder.iterdir()
+    ]
+
+
+def dashboard_requests(app):
+    for rule in app.url_map.iter_rules():
+        if rule.endpoint.startswith("dashboard.") and not rule.rule.startswith(
+            ("/login", "/enter")
+        ):
+            path = re.sub(r"<[^>]*>", "1", re.sub(r"<any\((\w+)[^>]*>", r"\1", rule.rule))
+            yield from ((method, path) for method in rule.methods & {"GET", "POST"})
+
+
+def test_every_page_needs_a_login_or_a_token(app):
+    for rule in app.url_map.iter_rules():
+        assert rule.endpoint.startswith(("dashboard.", "static")) or re.search(
+            "<(token|key)>", rule.rule
+        )
+    requests = list(dashboard_requests(app))
+    assert len(requests) > 15
+    for method, path in requests:
+        assert app.test_client().open(path, method=method).location == "/login", path
+
+
+def test_every_change_needs_a_csrf_token(app, researcher):
+    for method, path in dashboard_requests(app):
+        if method == "POST":
+            assert "CSRF" in researcher.client.post(path).text, path
+
+
+def test_only_workers_pages_may_be_framed(collect, arrive, researcher):
+    policy = researcher.get("/").response.headers["Content-Security-Policy"]
+    assert "default-src 'self'" in policy and "frame-ancestors 'none'" in policy
+    policy = arrive(collect(), "ann").response.headers["Content-Security-Policy"]
+    assert "default-src 'self'" in policy and "frame-ancestors" not in policy
+
+
+def test_guessing_passwords_is_throttled(app, monkeypatch):
+    monkeypatch.setattr(accounts, "ATTEMPTS", 2)
+    with app.app_context():
+        password = accounts.issue_password("Ada")
+        db.session.commit()
+    assert "Log out" in Researcher(app).log_in("ada ", password).text
+    for _ in range(2):
+        assert "do not match" in Researcher(app).log_in("ada", "a guess").text
+    assert "Too many attempts" in Researcher(app).log_in("ada", password).text
+
+
+def test_a_new_password_ends_old_sessions(app, researcher):
+    with app.app_context():
+        assert accounts.create_first_account() is None
+        accounts.issue_password("admin")
+        db.session.commit()
+    assert researcher.get("/").response.request.path == "/login"
+    assert researcher.get("/enter/made.up").response.status_code == 403
+
+
+def test_from_an_empty_app_to_a_draft_campaign(app, researcher, sample_dataset):
+    assert "First, add a dataset" in researcher.get("/").text
+    assert (
+        "300 items"
+        in researcher.post("/library/dataset", folder=folder_upload(sample_dataset.folder)).text
+    )
+    assert "Next, create a collection" in researcher.get("/").text
+
+    form = {"name": "Dinner", "dataset": "dinners", "contact": "the lab", "seed": ""}
+    researcher.post("/campaigns/new", **form, dialogues="0")
+    assert "greater than or equal to 1" in researcher.text and researcher.field("name") == "Dinner"
+    assert "0 of 3 dialogues" in researcher.post("/campaigns/new", **form, dialogues="3").text
+    paraphrase, validation = rows(app, Campaign)
+    assert (paraphrase.state, paraphrase.validation_id) == ("draft", validation.id)
+    assert "Tell them" in researcher.get(f"/campaigns/{paraphrase.id}/preview").text
+    assert len(rows(app, Task, campaign_id=paraphrase.id, open_slots=1)) == 3
+
+
+@pytest.mark.parametrize(
+    ("what", "replaced", "message"),
+    [
+        ("dataset", {"items": b"cut short"}, "dinners/items.parquet: damaged"),
+        ("run", {}, "dinners: this is a dataset, not a run"),
+    ],
+)
+def test_a_wrong_upload_is_refused(app, researcher, sample_dataset, what, replaced, message):
+    researcher.post(f"/library/{what}", folder=folder_upload(sample_dataset.folder, **replaced))
+    assert message in researcher.text and not rows(app, StoredDataset)
+    assert not [*app.config["HOME"].datasets.iterdir(), *app.config["HOME"].runs.iterdir()]
+
+
+def test_an_edited_dataset_is_a_new_version(app, researcher, sample_dataset):
+    spec = (sample_dataset.folder / "facets.toml").read_bytes().replace(b"price range", b"budget")
+    for replaced in ({}, {}, {"facets": spec}):
+        researcher.post("/library/dataset", folder=folder_upload(sample_dataset.folder, **replaced))
+    assert [dataset.name for dataset in rows(app, StoredDataset)] == ["dinners", "dinners"]
+
+
+def test_progress_and_agreement(collect, arrive, researcher):
+    campaign = collect()
+    arrive(campaign, "ann").write().write().write()
+    arrive(campaign.validation, "bob").vote().vote()
+    arrive(campaign.validation, "cat").vote().vote(complete=False)
+    researcher.get(f"/campaigns/{campaign.id}")
+    assert "Written3 Validated1 Accepted1" in researcher.text
+    assert "agree 50% of the time" in researcher.text
