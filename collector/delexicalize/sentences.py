@@ -91,6 +91,12 @@ def _doubt(
             return (
                 f"It is not clear which words say that the {facet.label} is {' or '.join(values)}."
             )
+    frame = labelled.frame()
+    for slot in labelled.slots:  # an amount that was only half understood
+        start, stop = slot.place or (0, 0)
+        near = [*frame[max(start - 2, 0) : start], *frame[stop : stop + 2]]
+        if labelled.sentence.words[start][:1].isdigit() and any(map(str.isdigit, near)):
+            return "A number would stay in the template, beside the value's own."
     for mention in labelled.mentions:
         if _stays_in_the_template(labelled, mention):
             words = labelled.sentence.written(mention.start, mention.stop)
@@ -103,6 +109,9 @@ def _stays_in_the_template(labelled: Labelled, mention: Mention) -> bool:
     if any(slot.place and mention.overlaps(*slot.place) for slot in labelled.slots):
         return False
     if not any(map(is_content, labelled.sentence.words[mention.start : mention.stop])):
+        return False
+    written = labelled.sentence.written(mention.start, mention.stop)
+    if len(written) == 1 and written.islower():
         return False
     stated = any(mention in slot.mentions for slot in labelled.slots)
     if mention.match is Match.QUANTITY:

@@ -106,7 +106,7 @@ def test_beliefs_are_probabilities_and_inputs_stay_as_they_are(live):
     memory, generator = live.start(500), torch.Generator().manual_seed(0)
     for _ in range(6):
         before, kept = memory, memory.clone()
-        rows = torch.randint(len(reading.columns), (500,), generator=generator)
+        rows = torch.randint(len(reading.values), (500,), generator=generator)
         memory = live.update(before, reading, rows)
         assert torch.equal(before, kept)
     belief = live.belief(memory)
@@ -118,7 +118,7 @@ def test_a_saved_tracker_reads_the_same(live, ontology, tmp_path):
     live.save(tmp_path)
     loaded = MatcherTracker.load(tmp_path, ontology, torch.device("cpu"))
     said = [Utterance.of(turn) for turn in read_typed("restaurants")]
-    assert torch.equal(loaded.read(said).amounts, live.read(said).amounts)
+    assert torch.equal(loaded.read(said).stances, live.read(said).stances)
 
 
 def run(*arguments, fails=False):

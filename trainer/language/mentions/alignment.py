@@ -10,6 +10,7 @@ from trainer.data.ontology import Ontology
 from trainer.language.mentions.evidence import Evidence, Labelled, Place, Slot
 from trainer.language.mentions.finder import MentionFinder
 from trainer.language.mentions.mention import Aliases, Match
+from trainer.language.mentions.quantities import COMPARING_WORDS
 from trainer.language.mentions.topics import polar_values
 from trainer.language.mentions.words import Sentence, without_marks
 from trainer.language.starters import starter_templates
@@ -32,6 +33,7 @@ class Alignment:
         self.ontology = ontology
         self._polar = {facet.name for facet in ontology.facets if polar_values(facet)}
         finder = MentionFinder(ontology, aliases)
+        self.ranges = set(finder.scales)  # facets whose values are amounts
         self.turns = [self._labelled(turn, finder) for turn in turns]
         self._starters = list(self._starter_frames())
 
@@ -52,7 +54,7 @@ class Alignment:
             choices = []
             for slot in turn.slots:
                 if not slot.marked:
-                    places = turn.candidates(slot, evidence.knows_frames_for(slot))
+                    places = evidence.candidates(turn, slot)
                     features = [evidence.features(turn, slot, place) for place in places]
                     choices.append((slot, places, features))
             yield choices
@@ -89,7 +91,7 @@ class Alignment:
         forms: dict[tuple[int, tuple[str, ...]], Counter[str]] = defaultdict(Counter)
         for turn in self.turns:
             for slot in turn.slots:
-                if slot.place and len(slot.values) == 1:
+                if slot.place and len(slot.values) == 1 and not self._is_amount(turn, slot):
                     matches = {m.match for m in slot.mentions if m[:2] == slot.place}
                     if not matches & {Match.EXACT, Match.QUANTITY, Match.TYPO, Match.INFLECTED}:
                         words = without_marks(turn.sentence.words[slice(*slot.place)])
@@ -102,9 +104,14 @@ class Alignment:
                 learned[names[value]].append(uses.most_common(1)[0][0])
         return dict(learned)
 
+    def _is_amount(self, turn: Labelled, slot: Slot) -> bool:
+        said = turn.sentence.words[slice(*slot.place or (0, 0))]
+        numeric = any(word[:1].isdigit() for word in said) or {*said} <= COMPARING_WORDS
+        return numeric and slot.facet in self.ranges
+
     def _labelled(self, turn: Turn, finder: MentionFinder) -> Labelled:
         sentence = Sentence(turn.text)
-        mentions = finder.find(sentence)
+        mentions = finder.find(sentence) if len(sentence.words) <= LONGEST_SENTENCE else []
         slots = []
         for name, stated in (turn.exclude | turn.inform).items():
             indices = [self.ontology.value_index.get((name, value)) for value in as_list(stated)]

@@ -5,6 +5,7 @@ other sentences (their words outside any value), and sits where values usually d
 """
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -13,8 +14,9 @@ from trainer.language.mentions.mention import Match, Mention
 from trainer.language.mentions.words import EVERYDAY, PUNCTUATION, Sentence, frequency, is_content
 
 Place = tuple[int, int]  # start and stop, in words
-LONGEST_PHRASE = 4  # words, for a phrase that does not resemble its value's name
+LONGEST_PHRASE = 5  # words and hyphens, for a phrase that does not resemble its value's name
 _EDGE, _VALUE = "", "<>"  # in place of a word, beyond a sentence's ends and for a value
+_HYPHENATED = re.compile(r"\w-\w")
 _ENOUGH_FRAMES = 15
 _ENGLISH_WEIGHT = 300  # general English counts as much as this many words of frames
 
@@ -52,16 +54,12 @@ class Labelled:
                 words[slice(*slot.place)] = [_VALUE] * (slot.place[1] - slot.place[0])
         return words
 
-    def candidates(self, slot: Slot, widen: bool) -> list[Place]:
-        """Where the slot's value might be. With `widen`, also in a phrase around its name."""
-        words, literal = self.frame(slot), slot.literal
-        taken = [other.place for other in self.slots if other.marked and other.place]
-        places = {m[:2] for m in literal or slot.mentions if not any(m.overlaps(*p) for p in taken)}
-        for start, stop in _phrase_places(words) if widen or not literal else ():
-            around = not literal or any(start <= m.start and m.stop <= stop for m in literal)
-            if around and is_content(words[start]) and is_content(words[stop - 1]):
-                places.add((start, stop))
-        return sorted(places)
+    def splits_a_word(self, place: Place) -> bool:
+        """Would this take the "rom" of "rom-com"?"""
+        (start, end), text = self.sentence.span(*place), self.sentence.text
+        return bool(
+            _HYPHENATED.match(text, end - 1) or (start > 1 and _HYPHENATED.match(text, start - 2))
+        )
 
 
 def _phrase_places(words: list[str]) -> Iterator[Place]:
@@ -111,7 +109,33 @@ class Evidence:
                 self._searched[slot.values] += not slot.literal
                 self._phrases[slot.values].update(_phrases_for(labelled, slot))
 
-    def knows_frames_for(self, slot: Slot) -> bool:
+    def candidates(self, labelled: Labelled, slot: Slot) -> list[Place]:
+        """Where the slot's value might be: a likeness of it, a phrase around its name, or any."""
+        words, literal = labelled.frame(slot), slot.literal
+        taken = [other.place for other in labelled.slots if other.marked and other.place]
+        places = {m[:2] for m in literal or slot.mentions if not any(m.overlaps(*p) for p in taken)}
+        for place in _phrase_places(words):
+            possible = not literal or any(
+                self._may_widen(slot, words, m[:2], place) for m in literal
+            )
+            if possible and is_content(words[place[0]]) and is_content(words[place[1] - 1]):
+                places.add(place)
+        return sorted(p for p in places if literal or not labelled.splits_a_word(p))
+
+    def _may_widen(self, slot: Slot, words: list[str], name: Place, place: Place) -> bool:
+        """Could a name go on, as "Asian" does in "Asian fusion" but not in "Asian food"?"""
+        if not (place[0] <= name[0] and name[1] <= place[1] and self._knows_frames_for(slot)):
+            return False
+        return not any(
+            is_content(word)
+            and self._neighbours[slot.facet, side, word]
+            - self._own_neighbours[slot.values, side, word]
+            > 1
+            for side, word in enumerate(_around(words, name))
+            if place[side] != name[side]
+        )
+
+    def _knows_frames_for(self, slot: Slot) -> bool:
         """Without other values' sentences, "comedy film" looks as much a name as "Asian fusion"."""
         return self._located[slot.facet] - self._own_frames[slot.values][_EDGE] >= _ENOUGH_FRAMES
 
@@ -169,13 +193,12 @@ class Evidence:
             anywhere = (self._neighbours[None, side, word] - own + 0.1) / (uses + 1)
             here = (self._neighbours[slot.facet, side, word] - own + anywhere) / (uses + 2)
             found[f"{name}_borders"] = math.log(0.01 + max(here, 0))
-            if (is_content(word) or word == "-") and self.knows_frames_for(slot):
+            if (is_content(word) or word == "-") and self._knows_frames_for(slot):
                 wider = words[start - 1 : stop] if side == 0 else words[start : stop + 1]
                 together = self._repeats(slot, wider)
                 always = math.log1p(together) * min(together / max(repeats, 1), 1) ** 2
                 found[f"{name}_always_there"] = always * (1 - min(1, 2 * here))
                 found[f"{name}_unfamiliar"] = (uses == 0) * math.log1p(self._size / 1000)
-            found["split_at_hyphen"] = found.get("split_at_hyphen", 0) + (word == "-")
         return found
 
     def _repeats(self, slot: Slot, phrase: list[str]) -> int:

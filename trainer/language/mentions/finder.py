@@ -53,15 +53,11 @@ class MentionFinder:
         }
         guesses = list(self._names.approximate(sentence, settled))
         # "Century Fox" is part of one name only, and "French" is no part of "French Stewart".
-        guesses = [
-            guess
-            for guess in guesses
-            if guess.match is not Match.PARTIAL
-            or not (
-                any(_holds(other, guess) for other in guesses if other.stop - other.start > 1)
-                or any(other[:2] == guess[:2] for other in whole)
-            )
-        ]
+        taken = {mention[:2] for mention in whole}
+        for start, stop in {guess[:2] for guess in guesses}:
+            taken.update(itertools.combinations(range(start, stop), 2))
+            taken.update(itertools.combinations(range(start + 1, stop + 1), 2))
+        guesses = [g for g in guesses if g.match is not Match.PARTIAL or g[:2] not in taken]
         guesses += [
             Mention(at, at + 1, facet, values, Match.VAGUE, detail)
             for at, word in enumerate(sentence.words)

@@ -77,7 +77,7 @@ class NameIndex:
         """Names said in any other way, apart from the words at the `settled` positions."""
         places = [at for at, word in enumerate(sentence.words) if word not in PUNCTUATION]
         said = [self._resembled(sentence.words[at]) for at in places]
-        found = set()
+        found: set[Mention] = set()
         for anchor, at in enumerate(places):
             word = sentence.words[at]
             if at in settled:
@@ -123,8 +123,9 @@ class NameIndex:
                     found[other] = Match.ABBREVIATED
                 elif shared >= max(ROOT, min(lengths) - 2, max(lengths) - 4):
                     found[other] = Match.DERIVED
-            found |= dict.fromkeys(self._speller.near(word), Match.TYPO)
-            found |= dict.fromkeys(self._by_stem.get(stem(word), ()), Match.STEMMED)
+            slips = dict.fromkeys(self._speller.near(word), Match.TYPO)
+            stems = dict.fromkeys(self._by_stem.get(stem(word), ()), Match.STEMMED)
+            found |= slips | stems if frequency(word) else stems | slips
             found |= {other: Match.INFLECTED for other in found if _is_inflection(word, other)}
         if word in self._holding:
             found[word] = Match.EXACT

@@ -141,12 +141,13 @@ class QuantityReader:
             quantity = replace(quantity, start=start)
         start -= _word(words, start - 1) in ("the", "a", "an")
         for length in (3, 2, 1):
-            if length <= start and (relation := _BEFORE.get(tuple(words[start - length : start]))):
-                quantity = replace(quantity, start=start - length, relation=relation)
+            if length <= start and (lead_in := tuple(words[start - length : start])) in _BEFORE:
+                if relation := _BEFORE[lead_in]:
+                    quantity = replace(quantity, start=start - length, relation=relation)
                 break
         for length in (3, 2, 1):
             stop = quantity.stop + length
-            relation = _AFTER.get(tuple(words[quantity.stop : stop]))
+            relation = _AFTER.get(tuple(words[quantity.stop : stop]), "")
             if relation and stop <= len(words) and not _leads_a_number(words, stop):
                 quantity = replace(quantity, stop=stop, relation=relation)
                 if not quantity.unit and (unit := stem(_word(words, stop))) in self._units:
@@ -195,7 +196,8 @@ def _number(words: list[str], start: int) -> tuple[float, int] | None:
 
 
 def _cardinal(words: list[str], start: int) -> tuple[float, int] | None:
-    found, said = None, []
+    found = None
+    said: list[str] = []
     for at, word in enumerate(words[start : start + _LONGEST_NUMBER], start):
         if said and word in ("-", "and"):
             if word == "and" and said[-1] not in ("hundred", "thousand"):

@@ -103,10 +103,11 @@ class Speller:
                 self._by_shortening.setdefault(shortening, []).append(word)
 
     def near(self, word: str) -> list[str]:
-        """Words one edit away, or two if they are long; the closest first."""
+        """Words one edit away, or two if they are long and `word` is unusual; the closest first."""
         found = {near for key in _shortenings(word) for near in self._by_shortening.get(key, ())}
         ranked = sorted((OSA.distance(word, near), near) for near in found)
-        return [near for edits, near in ranked if 0 < edits <= 1 + (len(near) > 6)]
+        unusual = frequency(word) < EVERYDAY
+        return [near for edits, near in ranked if 0 < edits <= 1 + (unusual and len(near) > 6)]
 
 
 def _shortenings(word: str) -> set[str]:

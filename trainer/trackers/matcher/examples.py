@@ -7,7 +7,8 @@ from trainer.data.ontology import NO, YES, Ontology
 from trainer.language.mentions.topics import polar_values
 from trainer.language.turns import Turn, Values, as_list
 from trainer.trackers.base import Utterance
-from trainer.trackers.matcher.features import Candidate, Describer, Stance
+from trainer.trackers.matcher.candidates import Candidate, Stance
+from trainer.trackers.matcher.describer import Describer
 from trainer.trackers.matcher.scorer import Example
 
 

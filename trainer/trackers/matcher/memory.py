@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import torch
@@ -12,63 +12,66 @@ from trainer.data.ontology import NO, YES, Ontology
 from trainer.data.spec import Kind
 from trainer.language.mentions.topics import polar_values
 from trainer.trackers.base import Belief
-from trainer.trackers.matcher.features import Decisions
+from trainer.trackers.matcher.candidates import Decisions
 
 NEGLIGIBLE = 0.002
-MOST_ENTRIES = 64  # of one turn; the likeliest are kept
+SURELY_MEANT, LEAD = 0.8, 0.55
+MOST_VALUES = 32  # of one turn; the likeliest are kept
+Wish = dict[tuple[int, ...], float]  # rival values, or runs of bins, and their probabilities
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What one turn says."""
+
+    values: dict[int, tuple[float, float]] = field(default_factory=dict)  # wanted, refused
+    # Stated, shrugged at, and how far its earlier values are replaced.
+    facets: dict[int, tuple[float, float, float]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """For each utterance, the few entries of the layout that are not zero."""
+    """The meanings of many turns."""
 
-    columns: Tensor  # [utterances, entries]
-    amounts: Tensor  # [utterances, entries]; 0 in the padding
+    values: Tensor  # [utterances, places]: the few values that each speaks of
+    stances: Tensor  # [utterances, places, 2]: wanted and refused; 0 in the padding
+    facets: Tensor  # [utterances, facets, 3]: as in `Meaning`
 
 
 class Layout:
-    """A memory is values, exclusions, stated facets and shrugs, end to end.
-
-    A turn has the same four parts, and a fifth: how far it replaces each facet's earlier values.
-    """
+    """A memory is the wanted values, the refused ones, stated facets and shrugs, end to end."""
 
     def __init__(self, ontology: Ontology, device: torch.device) -> None:
         self._ontology, self._device = ontology, device
-        self._sizes = [ontology.n_values] * 2 + [ontology.n_facets] * 3
-        _, self._excluded, self._stated, self._shrugged, self._replaces, self._width = np.cumsum(
-            [0, *self._sizes]
-        ).tolist()
-        self._facet_of_value = torch.as_tensor(ontology.facet_of_value, device=device)
+        self._sizes = [ontology.n_values] * 2 + [ontology.n_facets] * 2
+        owners = torch.as_tensor(ontology.facet_of_value, device=device)
+        self._owner = torch.eye(ontology.n_facets, device=device)[owners]  # [values, facets]
         self._polar = [
-            {
-                meaning: (ontology.value_index[facet.name, v],)
-                for meaning, v in polar_values(facet).items()
-            }
+            {said: ontology.value_index[facet.name, v] for said, v in polar_values(facet).items()}
             for facet in ontology.facets
         ]
 
-    def entries(self, decisions: Decisions, rows: Iterator[list[float]]) -> dict[int, float]:
-        """One turn's entries, taking from `rows` the stances' probabilities of each candidate."""
-        entries: dict[int, float] = defaultdict(float)
-        wishes: dict[int, list[dict[tuple[int, ...], float]]] = defaultdict(list)
+    def meaning(self, decisions: Decisions, rows: Iterator[list[float]]) -> Meaning:
+        """One turn, taking from `rows` the probabilities of each candidate's stances."""
+        refused: dict[int, float] = defaultdict(float)
+        wishes: dict[int, list[Wish]] = defaultdict(list)
         shrugs: dict[int, float] = {}
         for choice in decisions.choices:
-            wished: dict[int, dict[tuple[int, ...], float]] = defaultdict(
-                lambda: defaultdict(float)
-            )
+            wished: dict[int, Wish] = defaultdict(lambda: defaultdict(float))
             for candidate, (wants, refuses, shrug) in zip(choice, rows, strict=False):
                 facet = candidate.facet
                 if candidate.values:
                     wished[facet][candidate.values] += wants
-                    for value in candidate.values if refuses > NEGLIGIBLE else ():
-                        entries[self._excluded + value] += refuses
+                    for value in candidate.values:
+                        refused[value] = max(refused[value], refuses)
                 else:
                     shrugs[facet] = shrug
-                    for meaning, share in ((YES, wants), (NO, refuses)):
-                        if meaning in self._polar[facet]:
-                            wished[facet][self._polar[facet][meaning]] += share
-            for facet, wish in wished.items():
+                    for said, share in ((YES, wants), (NO, refuses)):
+                        if said in self._polar[facet]:
+                            wished[facet][(self._polar[facet][said],)] += share
+            for facet, wish in _with_a_leader(wished).items():
                 wishes[facet].append(wish)
+        meaning, wanted = Meaning(), {}
         for facet in wishes.keys() | shrugs.keys():
             values, stated = _combined(wishes[facet])
             shrug = shrugs.get(facet, 0.0)
@@ -78,44 +81,64 @@ class Layout:
                 values = {value: share * kept / stated for value, share in values.items()}
                 stated, shrug = kept, 1 - kept
             adds = decisions.adds and self._ontology.facets[facet].kind is Kind.CATEGORIES
-            entries.update(values)
-            entries[self._stated + facet], entries[self._shrugged + facet] = stated, shrug
-            entries[self._replaces + facet] = shrug + stated * (not adds)
-        return {column: min(amount, 1) for column, amount in entries.items() if amount > NEGLIGIBLE}
+            meaning.facets[facet] = stated, shrug, shrug + stated * (not adds)
+            wanted.update(values)
+        stances = {v: (wanted.get(v, 0.0), refused[v]) for v in sorted({*wanted, *refused})}
+        for value in sorted(stances, key=lambda value: -max(stances[value]))[:MOST_VALUES]:
+            if max(stances[value]) > NEGLIGIBLE:
+                meaning.values[value] = stances[value]
+        return meaning
 
-    def reading(self, turns: Sequence[dict[int, float]]) -> Reading:
-        width = min(max(map(len, turns), default=0), MOST_ENTRIES)
-        columns = np.zeros((len(turns), width), np.int64)
-        amounts = np.zeros((len(turns), width), np.float32)
-        for row, entries in enumerate(turns):
-            kept = sorted(entries, key=lambda c: (c < self._stated, -entries[c]))[:width]
-            columns[row, : len(kept)] = kept
-            amounts[row, : len(kept)] = [entries[column] for column in kept]
-        return Reading(*(torch.as_tensor(x, device=self._device) for x in (columns, amounts)))
+    def reading(self, turns: Sequence[Meaning]) -> Reading:
+        places = max((len(turn.values) for turn in turns), default=0)
+        values = np.zeros((len(turns), places), np.int64)
+        stances = np.zeros((len(turns), places, 2), np.float32)
+        facets = np.zeros((len(turns), self._ontology.n_facets, 3), np.float32)
+        for row, turn in enumerate(turns):
+            for place, (value, stance) in enumerate(turn.values.items()):
+                values[row, place], stances[row, place] = value, stance
+            for facet, shares in turn.facets.items():
+                facets[row, facet] = shares
+        parts = values, stances, facets
+        return Reading(*(torch.as_tensor(part, device=self._device) for part in parts))
 
     def start(self, dialogues: int) -> Tensor:
-        return torch.zeros(dialogues, self._replaces, device=self._device)
+        return torch.zeros(dialogues, sum(self._sizes), device=self._device)
 
     def update(self, memory: Tensor, reading: Reading, rows: Tensor) -> Tensor:
-        turn = memory.new_zeros(len(memory), self._width)
-        turn.scatter_add_(1, reading.columns[rows], reading.amounts[rows])
-        wants, refuses, states, shrugs, replaces = turn.split(self._sizes, dim=1)
-        before = self.belief(memory)
-        kept = before.values * (1 - replaces).index_select(1, self._facet_of_value)
-        values = (wants + kept * (1 - refuses)).clamp_(max=1)
-        excluded = torch.maximum(refuses, before.excluded * (1 - wants))
-        silent = (1 - states - shrugs).clamp_(min=0)
+        values, (wants, refuses) = reading.values[rows], reading.stances[rows].unbind(2)
+        states, shrugs, replaces = reading.facets[rows].unbind(2)
+        memory = memory.clone()
+        now = self.belief(memory)  # views, through which the copy is changed
+        now.values.mul_((1 - replaces).clamp(min=0) @ self._owner.T)
+        # Changes are added, so that the padding, which repeats value 0, changes nothing.
+        wanted, refused = now.values.gather(1, values), now.excluded.gather(1, values)
+        now.values.scatter_add_(1, values, (wants + wanted * (1 - refuses)).clamp(max=1) - wanted)
+        now.excluded.scatter_add_(1, values, refuses.maximum(refused * (1 - wants)) - refused)
+        silent = (1 - states - shrugs).clamp(min=0)
         # A facet whose only value has just been refused is open again.
-        support = torch.zeros_like(states).index_add_(1, self._facet_of_value, values)
-        stated = torch.minimum(states + silent * before.stated, support)
-        return torch.cat([values, excluded, stated, shrugs + silent * before.dontknow], dim=1)
+        now.stated.copy_((states + silent * now.stated).minimum(now.values @ self._owner))
+        now.dontknow.mul_(silent).add_(shrugs)
+        return memory
 
     def belief(self, memory: Tensor) -> Belief:
-        values, excluded, stated, dontknow = memory.split(self._sizes[:-1], dim=1)
+        values, excluded, stated, dontknow = memory.split(self._sizes, dim=1)
         return Belief(values=values, stated=stated, dontknow=dontknow, excluded=excluded)
 
 
-def _combined(wishes: list[dict[tuple[int, ...], float]]) -> tuple[dict[int, float], float]:
+def _with_a_leader(wished: dict[int, Wish]) -> dict[int, Wish]:
+    """A name that is surely meant, but could be a director, an actor or a writer, must not come
+    out as unlikely for all three. Its likeliest facet gets a little more than even odds."""
+    shares = {facet: sum(wish.values()) for facet, wish in wished.items()}
+    total, most = sum(shares.values()), max(shares.values(), default=0)
+    if total < SURELY_MEANT or most >= LEAD:
+        return wished
+    leader = max(shares, key=shares.__getitem__)
+    scales = dict.fromkeys(shares, (total - LEAD) / (total - most)) | {leader: LEAD / most}
+    return {f: {run: share * scales[f] for run, share in wished[f].items()} for f in wished}
+
+
+def _combined(wishes: list[Wish]) -> tuple[dict[int, float], float]:
     """A facet's values from separate mentions, and the probability that there is any."""
     values: dict[int, float] = {}
     unstated = 1.0

@@ -21,7 +21,7 @@ from trainer.language.mentions.words import (
 from trainer.trackers.matcher.vocabulary import Vocabulary
 from trainer.trackers.matcher.wording import CUE_WORDS, QUESTION_WORDS, VALUE, Wording
 
-LONGEST_TEXT = 2000  # characters that are read; of a longer text, its two ends
+LONGEST_TEXT = 600  # characters that are read; of a longer text, its two ends
 _SURE = (Match.EXACT, Match.QUANTITY)
 MOST_RIVALS = 12  # a first name that more people share than this names nobody
 
@@ -63,7 +63,8 @@ class Parser:
         leaders = {group[0].start: group for group in rivals if self._is_plain(group[0], sentence)}
         words: list[str] = []
         position: list[int] = []
-        valued, topics = {}, {}
+        valued: dict[int, set[int]] = {}
+        topics: dict[int, dict[int, str]] = {}
         while (at := len(position)) < len(sentence.words):
             if group := leaders.get(at):
                 valued[len(words)] = {mention.facet for mention in group}
@@ -71,7 +72,12 @@ class Parser:
             else:
                 word, length = self._corrected(sentence.words[at]), 1
                 if named := self._topics.get(word) or self._topics.get(root(word)):
-                    topics[len(words)] = named
+                    # In "Metacritic score", the first word says which score is meant.
+                    before = topics.get(len(words) - 1, {})
+                    narrowed = before and "hinted" not in before.values()
+                    topics[len(words)] = (
+                        before if narrowed and before.keys().isdisjoint(named) else named
+                    )
             position += [len(words)] * length
             words.append("a" if word == "an" else word)
         wording = Wording(words, topics)
@@ -133,13 +139,14 @@ class Parser:
 def _rivals(mentions: list[Mention]) -> list[list[Mention]]:
     """Group mentions under the strongest one that they overlap."""
     groups: list[list[Mention]] = []
+    claimed: dict[int, int] = {}  # word -> the group whose leader has it
     for mention in sorted(mentions, key=_strength):
-        for group in groups:
-            if mention.overlaps(*group[0][:2]):
-                group.append(mention)
-                break
-        else:
-            groups.append([mention])
+        words = range(mention.start, mention.stop)
+        index = min((claimed[at] for at in words if at in claimed), default=len(groups))
+        if index == len(groups):
+            groups.append([])
+            claimed |= dict.fromkeys(words, index)
+        groups[index].append(mention)
     for group in groups:
         if len(group) > MOST_RIVALS:
             group[:] = [m for m in group if m.match is not Match.PARTIAL][:MOST_RIVALS]

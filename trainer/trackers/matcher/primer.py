@@ -1,23 +1,18 @@
-"""Fills the primer's sentences with a domain's values, said as loosely as people say them."""
+"""Fills the primer's sentences with a domain's values."""
 
 import random
 import re
 import tomllib
 from collections import defaultdict
 from dataclasses import dataclass, field
-from functools import cache
 from importlib import resources
 
-import numpy as np
-
 from trainer.data.ontology import NO, YES, Facet, Ontology
-from trainer.language.mentions import Aliases, Sentence
+from trainer.language.mentions import Aliases
 from trainer.language.mentions.scales import Scale
 from trainer.language.mentions.topics import polar_values, roots
-from trainer.language.mentions.words import ENGLISH, EVERYDAY, dictionary, frequency, is_content
-from trainer.language.ranges import range_phrases
 from trainer.language.turns import Turn, Values
-from trainer.language.typos import mistype
+from trainer.trackers.matcher.sayings import Sayings, UnsayableError
 
 SENTENCES: dict[str, list[str]] = tomllib.loads(
     (resources.files(__package__) / "primer.toml").read_text("utf-8")
@@ -40,14 +35,10 @@ class _Draft:
     said: set[str] = field(default_factory=set)
 
 
-class _UnsayableError(Exception):
-    """The domain has too few facets or values for this sentence."""
-
-
 class Primer:
     def __init__(self, ontology: Ontology, aliases: Aliases, rng: random.Random) -> None:
-        self._ontology, self._aliases, self._rng = ontology, aliases, rng
-        self._slips = np.random.default_rng(rng.getrandbits(32))
+        self._ontology, self._rng = ontology, rng
+        self._sayings = Sayings(ontology, aliases, rng)
         self._facets = [facet for facet in ontology.facets if facet.values]
         self._scales = {facet.name: Scale.of(facet) for facet in self._facets}
         self._polar = {facet.name: polar_values(facet) for facet in self._facets}
@@ -58,18 +49,12 @@ class Primer:
             facet.name: [value for value in facet.values if len(self._owners[value]) > 1]
             for facet in self._facets
         }
-        phrases = [*ontology.values, *(phrase for known in aliases.values() for phrase in known)]
-        names = [Sentence(phrase).words for phrase in phrases]
-        self._whole_names = {"".join(words) for words in names}
-        # Everyday words inside names, such as "Young" and "Wood", mostly mean nothing.
-        parts = {word for words in names if len(words) > 1 for word in words if is_content(word)}
-        self._decoys = sorted(word for word in parts if frequency(word) > EVERYDAY + 1)
 
     def turn(self) -> Turn:
         while True:
             try:
                 return self._turn()
-            except _UnsayableError:
+            except UnsayableError:
                 continue
 
     def _turn(self) -> Turn:
@@ -92,16 +77,15 @@ class Primer:
             text = f"{rng.choice(SENTENCES['openers'])} {text}"
         answered = {*draft.inform, *draft.exclude, *draft.dontknow, *offered}
         if asked and asked.name not in answered and _YES_OR_NO.match(text):
-            raise _UnsayableError  # it would be taken for an answer
-        turn = Turn(
-            text=self._typed(text),
+            raise UnsayableError  # it would be taken for an answer
+        return Turn(
+            text=self._sayings.typed(text),
             requested=[asked.name] if asked and not offered else [],
             offered=offered,
             inform=dict(draft.inform),
             exclude=dict(draft.exclude),
             dontknow=draft.dontknow,
         )
-        return mistype(turn, 0.1, self._slips) if rng.random() < 0.15 else turn
 
     def _answer(self, draft: _Draft, offered: dict[str, Values]) -> str:
         """An answer that names nothing, or "" if the user is to name the facet that was asked."""
@@ -138,17 +122,17 @@ class Primer:
             case "item":
                 return self._ontology.item
             case "word":
-                return self._word()
+                return self._sayings.word()
             case "label" | "other":
                 facet = draft.facet if name == "label" else self._rng.choice(self._facets)
                 if self._polar[facet.name]:
-                    raise _UnsayableError
+                    raise UnsayableError
                 return facet.label
             case "v":
                 return self._value(sign, self._next_facet(draft), draft, clear)
             case "s":
                 if self._scales[draft.facet.name] or self._polar[draft.facet.name]:
-                    raise _UnsayableError
+                    raise UnsayableError
                 return self._value(sign, draft.facet, draft, clear)
             case "p":
                 return self._phrasing(sign, draft)
@@ -159,18 +143,18 @@ class Primer:
         if not name:
             return facet.label
         if not facet.questions:
-            raise _UnsayableError
+            raise UnsayableError
         question = self._rng.choice(facet.questions).rstrip("?").casefold()
         hints = [word for word in question.split() if roots(word) - roots(self._ontology.item)]
         if name == "hint" and hints:
             return self._rng.choice(hints)
         if name == "question" and question.startswith(("wh", "how")):
             return question
-        raise _UnsayableError
+        raise UnsayableError
 
     def _next_facet(self, draft: _Draft) -> Facet:
         if not draft.unused:
-            raise _UnsayableError
+            raise UnsayableError
         draft.facet = draft.unused.pop()
         return draft.facet
 
@@ -194,7 +178,7 @@ class Primer:
         if self._polar[facet.name]:
             return f"with {self._value(sign, facet, draft, True)}"
         plain = (f"with {{value}} {facet.label}", f"with {facet.label} {{value}}")
-        loose = ("with {value}", "in {value}", "by {value}", "that is {value}")
+        loose = ("with {value}", "in {value}", "that is {value}")
         phrasing = self._rng.choice(
             2 * facet.phrasings + plain if facet.phrasings else plain + loose
         )
@@ -204,11 +188,11 @@ class Primer:
         """Words for a random value. Unless the facet is `clear` already, they must show it."""
         if polar := self._polar[facet.name]:
             if (meaning := {"+": YES, "-": NO}.get(sign)) not in polar:
-                raise _UnsayableError
+                raise UnsayableError
             draft.inform[facet.name] = [polar[meaning]]
             return facet.label
         if scale := self._scales[facet.name]:
-            values, words = self._amount(facet, scale, clear)
+            values, words = self._sayings.amount(facet, scale, clear)
         else:
             shared = self._shared[facet.name]
             values = [
@@ -216,82 +200,13 @@ class Primer:
             ]
             # With nothing to go by, a name belongs to the first facet that has it.
             if not clear and self._owners[values[0]][0] != facet.name:
-                raise _UnsayableError
-            words = self._name(facet, values[0], clear)
+                raise UnsayableError
+            words = self._sayings.name(facet, values[0], clear)
         if draft.said & {*values}:
-            raise _UnsayableError
+            raise UnsayableError
         draft.said.update(values)
         if sign != "=":
             (draft.inform if sign == "+" else draft.exclude).setdefault(facet.name, []).extend(
                 values
             )
         return words
-
-    def _name(self, facet: Facet, value: str, clear: bool) -> str:
-        rng, draw = self._rng, self._rng.random()
-        words, aliases = value.split(), self._aliases.get((facet.name, value))
-        if aliases and draw < 0.25:
-            return rng.choice(aliases)
-        if draw > 0.92:
-            return self._mistyped(value)
-        if len(words) > 1 and draw > 0.68:
-            part = words[-1] if draw > 0.72 else words[0]
-            telling = len(part) > 2 and frequency(part.casefold()) < EVERYDAY + 1.5 + clear
-            return (self._mistyped(part) if rng.random() < 0.2 else part) if telling else value
-        if len(words) > 1 and draw > 0.66 and len(facet.values) < 100:
-            return "".join(word[0] for word in words).upper()
-        if len(words) == 1 and value.isalpha() and len(value) > 4 and draw > 0.78:
-            changed = [f"{value}s", f"{value}s", f"{value[:-1]}ish", f"{value[:-1]}ian", value[:-2]]
-            return rng.choice(changed)
-        return value
-
-    def _mistyped(self, name: str) -> str:
-        rate = 1 / len(name.split()) if len(name) > 3 else 0
-        return mistype(Turn(text=name), rate, self._slips).text
-
-    def _amount(self, facet: Facet, scale: Scale, clear: bool) -> tuple[list[str], str]:
-        rng, draw, count = self._rng, self._rng.random(), len(facet.values)
-        suffix = "" if clear or scale.unit else f" {facet.label}"
-        if draw < 0.25:
-            end, own = rng.choice(["low", "high"]), scale.dimension in ENGLISH["vague"]
-            word = rng.choice(ENGLISH["vague"][scale.dimension if own else "any"][end])
-            values = [facet.values[at] for at in scale.end(end)]
-            return values, word if own or clear else f"{word} {facet.label}"
-        first = last = rng.randrange(count)
-        if draw < 0.5 or not facet.bounds:
-            return [facet.values[first]], facet.values[first] + suffix
-        low, high = facet.bounds[first]
-        if draw < 0.65 and low is not None and high is not None:
-            number = low + (high - low) * rng.choice([0, 0.2, 0.4, 0.5, 0.8])
-            unit = "" if scale.dimension == "calendar" or (clear and draw < 0.57) else facet.unit
-            digits = f"{number:.0f}" if high - low > 5 else f"{number:g}"
-            if scale.dimension == "calendar" and clear and draw < 0.55:
-                digits = digits[-2:]
-            return [facet.values[first]], f"{digits} {unit}".strip() + suffix
-        first, last = rng.choice([(0, last), (first, count - 1), (first, last)])
-        words = rng.choice(range_phrases(facet, first, last))
-        if not any(map(str.isdigit, words)):
-            raise _UnsayableError
-        if clear and rng.random() < 0.3 and facet.unit:
-            words = words.replace(f" {facet.unit}", "")
-        return list(facet.values[first : last + 1]), words + suffix
-
-    def _word(self) -> str:
-        pool = self._decoys if self._decoys and self._rng.random() < 0.25 else _everyday_words()
-        word = self._rng.choice(pool)
-        if word in self._whole_names or word.removesuffix("s") in self._whole_names:
-            raise _UnsayableError
-        return word
-
-    def _typed(self, text: str) -> str:
-        """`text` as someone might type it."""
-        rng = self._rng
-        if rng.random() < 0.5:
-            return text.lower()
-        return text[:1].upper() + text[1:] + rng.choice(["", ".", ".", "!"])
-
-
-@cache
-def _everyday_words() -> list[str]:
-    ranked = dictionary().word_frequency.dictionary.most_common(6000)
-    return [word for word, _ in ranked[150:] if word.isalpha() and is_content(word)]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import minimize, minimize_scalar
 
-from trainer.trackers.matcher.features import Candidate, Stance
+from trainer.trackers.matcher.candidates import Candidate, Stance
 
 Floats = NDArray[np.float64]
 PENALTY = 0.5  # on squared weights; chosen by cross-validation
@@ -46,7 +46,7 @@ class _Table:
         return np.exp((self.features @ weights @ _MIXING).clip(-50, 50)) * self.possible
 
     def totals(self, odds: Floats) -> Floats:
-        return np.bincount(self.choice, odds.sum(axis=1), len(self.starts))
+        return np.bincount(self.choice, odds.sum(axis=1), len(self.starts)).astype(float)
 
 
 class _Objective:

@@ -16,10 +16,9 @@ from torch import Tensor
 from trainer.data.ontology import Ontology
 from trainer.errors import reading
 from trainer.trackers.base import Belief, TrackerLesson, Utterance
+from trainer.trackers.matcher.describer import Describer
 from trainer.trackers.matcher.examples import Situated, examples_of, situate
-from trainer.trackers.matcher.features import Describer
 from trainer.trackers.matcher.memory import Layout, Reading
-from trainer.trackers.matcher.parsing import Parser
 from trainer.trackers.matcher.primer import Primer
 from trainer.trackers.matcher.scorer import Scorer
 from trainer.trackers.matcher.vocabulary import Vocabulary
@@ -44,7 +43,7 @@ class MatcherTracker:
         self, ontology: Ontology, vocabulary: Vocabulary, scorer: Scorer, device: torch.device
     ) -> None:
         self._vocabulary, self._scorer = vocabulary, scorer
-        self._describer = Describer(ontology, Parser(ontology, vocabulary))
+        self._describer = Describer(ontology, vocabulary)
         self._layout = Layout(ontology, device)
 
     @classmethod
@@ -63,7 +62,7 @@ class MatcherTracker:
         train = situate(rng.sample(lesson.train, len(lesson.train)), limit)
         lesson.progress(STAGE, 0, None)
         vocabulary = vocabulary.extended(ontology, [turn for turn, _ in train], lesson.aliases)
-        describer = Describer(ontology, Parser(ontology, vocabulary))
+        describer = Describer(ontology, vocabulary)
         lesson.progress(STAGE, 0.2, None)
         primer = Primer(ontology, vocabulary.aliases_by_value, rng)
         primed = (Situated(primer.turn(), {}) for _ in range(int(share * PRIMER_TURNS)))
@@ -99,7 +98,7 @@ class MatcherTracker:
             described = list(map(self._describer.describe, utterances[start : start + BATCH]))
             choices = list(itertools.chain.from_iterable(turn.choices for turn in described))
             rows = iter(self._scorer.probabilities(choices).tolist())
-            turns += [self._layout.entries(decisions, rows) for decisions in described]
+            turns += [self._layout.meaning(decisions, rows) for decisions in described]
         return self._layout.reading(turns)
 
     def start(self, dialogues: int) -> Tensor:

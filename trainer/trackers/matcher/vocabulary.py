@@ -14,9 +14,10 @@ from trainer.language.mentions.alignment import Alignment
 from trainer.language.mentions.evidence import Labelled
 from trainer.language.mentions.topics import root, roots
 from trainer.language.turns import Turn
-from trainer.trackers.matcher.wording import SHRUGS_AT_ONE, SINGLE_CUES
+from trainer.trackers.matcher.wording import SHRUGS_AT_ONE, SINGLE_CUES, Wording
 
 TOPIC_USES, TOPIC_SHARE = 5, 0.8  # a topic word is used this often, this mostly for one facet
+SHRUG_WEIGHT = 3  # uses
 EVERYDAY_USES = 3
 LIKELY = 0.3  # a doubtful alias does little harm here, since the scorer learns how far to trust it
 
@@ -81,10 +82,12 @@ def _topics(
         if len(turn.requested) == 1:
             question = re.split(r"[.!?,]", turn.agent.strip(".!? "))[-1]
             texts.add((turn.requested[0], question, ""))
-        if len(turn.dontknow) == 1 and not turn.inform:
-            texts.add((turn.dontknow[0], " ".join(frame), ""))
         if len(turn.dontknow) == 1:
-            shrugs.update((turn.dontknow[0], word) for word in frame if word in SHRUGS_AT_ONE)
+            for clause in Wording(frame, ()).clauses:
+                if clause.indifference:  # "any part of town" is strong evidence
+                    words = frame[clause.start : clause.stop]
+                    telling = (roots(" ".join(words)) - barred) | (SHRUGS_AT_ONE & {*words})
+                    shrugs.update({(turn.dontknow[0], word): SHRUG_WEIGHT for word in telling})
         for slot in labelled.slots:
             if slot.place:
                 start, stop = slot.place
@@ -97,7 +100,7 @@ def _topics(
         uses[word] += count
     topics = defaultdict(set)
     for (facet, word), count in together.items():
-        if count >= max(1 if word in SHRUGS_AT_ONE else TOPIC_USES, TOPIC_SHARE * uses[word]):
+        if count >= max(TOPIC_USES, TOPIC_SHARE * uses[word]):
             topics[facet].add(word)
     return topics
 

@@ -27,7 +27,7 @@ _NEGATIONS = frozenset(["NOT", "NO", "NOTHING"])
 _REFUSALS = _NEGATIONS | {"EXCEPT", "DISLIKE", "DROP"}
 _INDIFFERENT = frozenset(["CARE", "MIND", "KNOW", "SURE"])
 _BREAKS = frozenset(["STOP", "COMMA", "BUT", "ONLY", "AND", "IF", "EXCEPT"])
-_PATH = 3  # cues on either side of a word
+_PATH, _REACH = 3, 12  # cues on either side of a word, within this many words
 
 
 @dataclass(frozen=True)
@@ -64,12 +64,27 @@ class Wording:
     def word(self, at: int) -> str:
         return self.words[at] if 0 <= at < len(self.words) else "|"
 
-    def before(self, at: int) -> list[str]:
-        """The nearest cues before `at`, the nearest first."""
-        return self._path(self.cues[max(at - 12, 0) : at][::-1])
+    @property
+    def adds(self) -> bool:
+        """Do its values join earlier ones, as in "and also a romance"?"""
+        closing = [word for word in self.words[-3:] if word.isalpha()][-1:]
+        also = "ALSO" in self.cues or self.word(0) == "and" or closing == ["too"]
+        return also and "CHANGE" not in self.cues
 
-    def after(self, at: int) -> list[str]:
-        return self._path(self.cues[at + 1 : at + 13])
+    def stance_cues(self, first: int, last: int) -> list[str]:
+        """What shows whether the words from `first` to `last` are wanted or refused."""
+        before = self._path(self.cues[max(first - _REACH, 0) : first][::-1])
+        after = self._path(self.cues[last + 1 : last + 1 + _REACH])
+        scope = self.scopes[first]
+        near = not _REFUSALS.isdisjoint(self.cues[max(first - 5, 0) : first])
+        return [
+            f"scope {scope}",
+            f"scope {scope} near={near}",
+            f"scope {scope} after {self.word(first - 1)}",
+            f"scope {scope} then {after[0]}",
+            *(f"before {' '.join(before[:length])}" for length in range(1, len(before) + 1)),
+            *(f"after {' '.join(after[:length])}" for length in range(1, len(after) + 1)),
+        ]
 
     @staticmethod
     def _path(cues: list[str]) -> list[str]:
@@ -124,18 +139,21 @@ class Wording:
     def _clauses(self) -> list[Clause]:
         starts = [0]
         for at, cue in enumerate(self.cues):
-            if cue in _BREAKS and at > starts[-1] and not self._joins_topics(at):
+            if cue in _BREAKS and at > starts[-1] and not self._joins_topics(starts[-1], at):
                 starts.append(at)
         return [
             Clause(start, stop, tuple(filter(None, self.cues[start:stop])))
             for start, stop in zip(starts, [*starts[1:], len(self.words)], strict=True)
         ]
 
-    def _joins_topics(self, at: int) -> bool:
-        """Is this the "and" of "the price and the area do not matter"?"""
+    def _joins_topics(self, start: int, at: int) -> bool:
+        """Is this the "and" of "price and area do not matter", or of "any price and area"?"""
         following = at + 1 + (self.word(at + 1) == "the")
-        listed = at - 1 in self._topics and following in self._topics
-        return self.words[at] == "-" or (listed and self.cues[at] in ("AND", "COMMA"))
+        if self.cues[at] not in ("AND", "COMMA") or not {at - 1, following} <= self._topics:
+            return self.words[at] == "-"
+        so_far = Clause(start, at, tuple(filter(None, self.cues[start:at])))
+        bare = all(n in self._topics or self.words[n] in ("the", ",") for n in range(start, at))
+        return bare or bool(so_far.indifference)
 
 
 def _cues(words: list[str]) -> tuple[list[str], set[int]]:
