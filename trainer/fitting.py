@@ -30,8 +30,8 @@ def fit_to_plateau(
     dev_score: Callable[[], float],
     schedule: Schedule,
     progress: Progress,
-) -> None:
-    """Train in rounds, and leave `model` with the weights whose `dev_score` was highest."""
+) -> float:
+    """Train in rounds, keep the weights whose `dev_score` was highest, and return that score."""
 
     @torch.no_grad()
     def measure() -> float:
@@ -57,6 +57,7 @@ def fit_to_plateau(
         if ends:
             break
     model.load_state_dict(weights)
+    return best
 
 
 def descend(

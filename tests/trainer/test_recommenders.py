@@ -147,7 +147,7 @@ def simulator(sample_run):
 def test_negatives_follow_frequency_to_the_three_quarters(simulator):
     lesson = RecommenderLesson(simulator.data, simulator, 0, True, print)
     drawn = lesson.with_negatives(np.zeros(100_000, int), by_frequency=True)[:, 1:].flatten()
-    weights = np.bincount(lesson.liked.items, minlength=300) ** 0.75
+    weights = np.bincount(lesson.liked.items, minlength=300).clip(1) ** 0.75
     shares = np.bincount(drawn, minlength=300) / len(drawn)
     assert shares == pytest.approx(weights / weights.sum(), abs=0.001)
 

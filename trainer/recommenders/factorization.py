@@ -15,8 +15,6 @@ from trainer.trackers.base import Belief
 
 class Factorization(Recommender):
     stage: str
-    rate = 0.01
-    decay = 0.1
 
     def __init__(self, data: DatasetTensors) -> None:
         super().__init__(data)
@@ -43,7 +41,7 @@ class Factorization(Recommender):
         def dev_mrr() -> float:
             return lesson.dev_mrr(lambda pairs, _: self.scores(self.profile(Audience(pairs.users))))
 
-        lesson.train(self.stage, self, lambda: self.loss(lesson), dev_mrr, self.rate, self.decay)
+        lesson.train(self.stage, self, lambda: self.loss(lesson), dev_mrr, 0.01, (0.5, 0.1, 1.5))
 
     def _liked_against_negatives(self, lesson: RecommenderLesson) -> Tensor:
         pairs = lesson.draw(lesson.liked)

@@ -75,7 +75,12 @@ class FactorizationMachine(Recommender):
 
         # It is used to rank, so its checkpoint is the one that ranks best.
         lesson.train(
-            "Factorization machine", self, loss, lambda: lesson.dev_mrr(dev_scores), 0.003, 0.1
+            "Factorization machine",
+            self,
+            loss,
+            lambda: lesson.dev_mrr(dev_scores),
+            0.003,
+            [0.1, 1.0],
         )
 
 

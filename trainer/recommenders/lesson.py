@@ -1,6 +1,7 @@
 """What recommenders learn from: rated pairs, and beliefs about their items."""
 
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -66,9 +67,20 @@ class RecommenderLesson:
         return self.data.tensor(np.column_stack([items, negatives]))
 
     @cached_property
+    def _negative_weights(self) -> np.ndarray:
+        return np.bincount(self.liked.items, minlength=self.data.n_items).clip(1) ** 0.75
+
+    @cached_property
     def _frequency_steps(self) -> np.ndarray:
-        steps = np.cumsum(np.bincount(self.liked.items, minlength=self.data.n_items) ** 0.75)
+        steps = self._negative_weights.cumsum()
         return steps / steps[-1]
+
+    @cached_property
+    def log_negative_odds(self) -> Tensor:
+        """[items]: the log of how much more often than the average each is a negative."""
+        return (
+            self.data.tensor(self._negative_weights / self._negative_weights.mean()).log().float()
+        )
 
     def beliefs_about(self, items: Indices) -> SparseBeliefs:
         """For each item, the tracker's belief at some turn of some dialogue about it."""
@@ -109,11 +121,19 @@ class RecommenderLesson:
         loss: Callable[[], Tensor],
         dev_score: Callable[[], float],
         rate: float,
-        decay: float = 0,
+        decays: Sequence[float],
     ) -> None:
-        """Adam to a plateau, looking at dev about once for each pass over the liked pairs."""
-        optimizer = torch.optim.AdamW(model.parameters(), rate, weight_decay=decay, fused=True)
-        steps = int(np.clip(len(self.liked) // BATCH, 25, 200))
-        schedule = Schedule(steps, 6, patience=1) if self.quick else Schedule(steps, 60)
-        train_round = descend(optimizer, loss, steps)
-        fit_to_plateau(stage, model, optimizer, train_round, dev_score, schedule, self.progress)
+        """Adam to a plateau, with the weight decay that is best on dev; if quick, the first."""
+        steps = int(np.clip(len(self.liked) // BATCH, 25, 200))  # about one pass over the pairs
+        schedule = Schedule(steps, 6, patience=1) if self.quick else Schedule(steps, 40, cuts=1)
+        first, results = copy.deepcopy(model.state_dict()), []
+        for decay in decays[:1] if self.quick else decays:
+            model.load_state_dict(first)
+            optimizer = torch.optim.AdamW(model.parameters(), rate, weight_decay=decay, fused=True)
+            name = f"{stage}, decay {decay}" if results else stage
+            train_round = descend(optimizer, loss, steps)
+            best = fit_to_plateau(
+                name, model, optimizer, train_round, dev_score, schedule, self.progress
+            )
+            results.append((best, copy.deepcopy(model.state_dict())))
+        model.load_state_dict(max(results, key=lambda result: result[0])[1])

@@ -62,16 +62,19 @@ class NonPersonalizedRecommender(Recommender):
             pairs = lesson.draw(lesson.liked)
             items = lesson.with_negatives(pairs.items, by_frequency=True)
             beliefs = lesson.beliefs_about(pairs.items)
+            # Popular items are drawn more often as negatives. Unless that is taken off here, the
+            # model learns to rank them lower than equation 5.5's probability would.
+            sampling = lesson.log_negative_odds[items]
             scores = self.list_scores(self.data.tensor(pairs.users), items, beliefs)
             return negative_sampling_loss(
-                scores + self.offset + beliefs.times(self.offset_by_value)
+                scores - sampling + self.offset + beliefs.times(self.offset_by_value)
             )
 
         def dev_scores(pairs: Pairs, rows: slice) -> Tensor:
             beliefs = SparseBeliefs(dev_beliefs.values[rows], dev_beliefs.weights[rows])
             return self._scores(self.profile(Audience(pairs.users)), beliefs.times(self.matching))
 
-        lesson.train("Recommender", self, loss, lambda: lesson.dev_mrr(dev_scores), 0.003, 0.02)
+        lesson.train("Recommender", self, loss, lambda: lesson.dev_mrr(dev_scores), 0.003, [0.02])
 
 
 class PersonalizedRecommender(NonPersonalizedRecommender):

@@ -67,8 +67,10 @@ def read_movielens(
 
     values = []
     for movie, title, genres in movies.itertuples(index=False):
-        own = {"genre": [omdb.respell(g) for g in genres.split("|") if g not in NOT_GENRES]}
-        facets = own | omdb.facet_values(records.get(movie, {}))
+        facets = omdb.facet_values(records.get(movie, {}))
+        # OMDb names three genres at most, and so often misses the plainest one.
+        own = [omdb.respell(genre) for genre in genres.split("|") if genre not in NOT_GENRES]
+        facets["genre"] = list(dict.fromkeys([*facets.get("genre", []), *own]))
         if year := _YEAR.search(title):  # the year that people see in the title
             facets["year"] = [year[1]]
         values += [(movie, facet, value) for facet in facets for value in facets[facet]]
