@@ -5,7 +5,6 @@ import io
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -150,7 +149,7 @@ def _sentences(condition: sa.ColumnElement[bool]) -> Table:
     return Table(list(columns), rows)
 
 
-def _rows(query: sa.Select[Any]) -> Iterator[Json]:
+def _rows(query: sa.Executable) -> Iterator[Json]:
     yield from map(dict, db.session.execute(query.execution_options(yield_per=2000)).mappings())
 
 

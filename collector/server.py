@@ -1,5 +1,6 @@
 """Serves the app with gunicorn, and runs the chores in each of its processes."""
 
+import gc
 import socket
 from collections.abc import Sequence
 
@@ -43,4 +44,6 @@ def serve(app: Flask, listener: socket.socket, processes: int, chores: Sequence[
         def load(self) -> Flask:
             return app
 
+    gc.freeze()  # what is loaded by now stays, and the forked processes can share it
+    gc.enable()
     Server().run()

@@ -17,6 +17,7 @@ from collector.models.accounts import Account
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset, StoredRun
 from collector.payments import launching
+from collector.payments.plan import Plan
 from collector.settings import CollectionSettings
 
 
@@ -64,7 +65,7 @@ def _open_collection(dataset: StoredDataset) -> None:
     )
     campaign = campaigns.create_collection(settings)
     for part in filter(None, (campaign, campaign.validation)):
-        launching.confirm(part, launching.estimate(part, launching.Plan()), "demo")
+        launching.confirm(part, launching.estimate(part, Plan()), "demo")
     scripted.head_start(campaign)
     db.session.commit()
     harvest_new()

@@ -8,6 +8,7 @@ from collector.models import (
     library,
     payments,
     sentences,
+    studies,
     tasks,
     workers,
 )
@@ -20,6 +21,7 @@ __all__ = [
     "library",
     "payments",
     "sentences",
+    "studies",
     "tasks",
     "workers",
 ]

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 class Kind(StrEnum):
     PARAPHRASE = "paraphrase"
     VALIDATION = "validation"
+    STUDY = "study"
 
 
 class CampaignState(StrEnum):

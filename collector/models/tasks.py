@@ -9,12 +9,13 @@ from collector.database import Json, Record, partial_index
 
 
 class Task(Record):
-    """A dialogue to write, or a sentence to vote on."""
+    """A dialogue to write, a sentence to vote on, or a target to find."""
 
     __tablename__ = "task"
     __table_args__ = (
         partial_index("ix_task_open", "campaign_id", "id", where="open_slots > 0"),
         partial_index("ix_task_gold", "campaign_id", where="gold IS NOT NULL"),
+        partial_index("ix_task_target", "target", where="target IS NOT NULL"),
     )
 
     campaign_id: Mapped[int] = mapped_column(ForeignKey("campaign.id"), index=True)
@@ -24,6 +25,7 @@ class Task(Record):
     step: Mapped[int] = mapped_column(default=0)  # turns of a dialogue that are written
     author_id: Mapped[int | None] = mapped_column(ForeignKey("worker.id"))  # may not take it
     gold: Mapped[bool | None]  # a gold question's right answer; it has no slots and no quota
+    target: Mapped[str | None]  # names a study's item, which a worker meets once in all studies
 
 
 class LeaseState(StrEnum):

@@ -65,6 +65,7 @@ class Submission(Record):
     practice_left: Mapped[int]
     done: Mapped[int] = mapped_column(default=0)  # tasks, gold questions included
     gold_done: Mapped[int] = mapped_column(default=0)
+    found: Mapped[int] = mapped_column(default=0)  # targets of a study, which earn its bonus
     outcome: Mapped[Outcome | None]  # None while under way
     finished_at: Mapped[float | None]
 

@@ -32,9 +32,9 @@ def make_gold(
     catalog: Catalog, speaker: Speaker, count: int, rng: np.random.Generator
 ) -> list[Gold]:
     """Up to `count` distinct questions, in the order sound, swapped, sound, dropped, and again."""
-    batch = sample_schemas(catalog, rng.integers(catalog.n_items, size=4 * count), rng, _MIX)
-    batch = batch[np.isin(batch.act, [INFORM, EXCLUDE, NOTHING]).all(axis=1)]
-    batch = batch[rng.permutation(len(batch))]
+    batch = sample_schemas(catalog, rng.integers(catalog.n_items, size=count), rng, _MIX)
+    has_values = np.isin(batch.act, [INFORM, EXCLUDE, NOTHING]).all(axis=1)
+    batch = batch[rng.permutation(np.flatnonzero(has_values))[: 2 * count]]
     sound = speaker.labelled_turns(batch)
     swapped = speaker.labelled_turns(_with_another_first_value(batch, catalog, rng))
     dropped = speaker.labelled_turns(_without_second_facet(batch))

@@ -16,7 +16,7 @@ from collector.models.tasks import Lease, LeaseState, Task
 from collector.models.workers import Submission, Worker
 
 _IS_HELD = sa.text("lease.state = 'held'")  # a literal, which lets the partial index serve
-_WORKER = sa.bindparam("worker")
+_WORKER = sa.bindparam("worker", type_=sa.Integer)
 _UNSEEN = sa.select(Task.id).where(
     Task.campaign_id == sa.bindparam("campaign"),
     ~sa.exists().where(

@@ -19,7 +19,7 @@ from collector.tasks.consent import consent_form, record_consent
 from collector.tasks.terms import terms
 
 blueprint = Blueprint("work", __name__, url_prefix="/work")
-blueprint.add_app_template_global(MAX_LENGTH, "max_length")
+blueprint.app_context_processor(lambda: {"longest_sentence": MAX_LENGTH})
 blueprint.add_app_template_global(marking.words)
 blueprint.add_app_template_global(marking.reworded)
 

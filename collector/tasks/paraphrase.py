@@ -53,7 +53,8 @@ def show(submission: Submission, task: Task) -> dict[str, Any]:
 
 def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
     writing = _read(form)
-    text, prompt = tidy(writing.text), task.content["turns"][task.step]
+    text = tidy(writing.text)
+    prompt: Prompt = task.content["turns"][task.step]
     check_sentence(text, prompt)
     connection = db.session.connection()
     same = {"worker": submission.worker_id, "wording": wording(text), "campaign": task.campaign_id}

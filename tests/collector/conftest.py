@@ -26,8 +26,9 @@ def app(tmp_path, database_url):
 
 
 @pytest.fixture
-def collect(app, sample_dataset):
+def collect(app, sample_dataset, monkeypatch):
     """Opens a collection on the sample catalog, and returns its paraphrase campaign."""
+    monkeypatch.setattr("collector.campaigns.GOLD_QUESTIONS", 16)  # they take most of the time
 
     def collect(dataset=sample_dataset, **settings):
         with app.app_context():

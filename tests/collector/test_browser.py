@@ -9,6 +9,7 @@ from collector.database import db
 from collector.models.sentences import Sentence, Vote
 from collector.models.tasks import Task
 from collector.payments import launching
+from collector.payments.plan import Plan
 from collector.recruiters.invites import invite_people
 from collector.tasks.prompts import prompt_for
 from tests.collector.people import Visitor, rows
@@ -31,7 +32,7 @@ def enter(page, keys=""):
 
 
 def begin(page, practice_keys):
-    press(page, "Start")
+    press(page, "Continue")
     press(page, "I agree, start")
     expect(page.get_by_text("Practice 1 of")).to_be_visible()
     while page.get_by_text("Practice").count():
@@ -49,7 +50,7 @@ def invite_to_say_italian(app, ontology):
         db.session.execute(own.values(content={"turns": turns}))
         invites = []
         for part, names in [(campaign, ["ann"]), (campaign.validation, ["bob", "cat"])]:
-            launching.confirm(part, launching.estimate(part, launching.Plan()), "admin")
+            launching.confirm(part, launching.estimate(part, Plan()), "admin")
             invites += invite_people(part.launch, names)
         db.session.commit()
         return [f"/join/{invite.token}" for invite in invites]

@@ -87,7 +87,7 @@ def upgrade() -> None:
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column(
             "kind",
-            sa.Enum("paraphrase", "validation", name="kind", native_enum=False, length=32),
+            sa.Enum("paraphrase", "validation", "study", name="kind", native_enum=False, length=32),
             nullable=False,
         ),
         sa.Column(
@@ -187,6 +187,17 @@ def upgrade() -> None:
         sa.UniqueConstraint("key", name=op.f("uq_launch_key")),
     )
     op.create_table(
+        "study",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("dialogues", sa.Integer(), nullable=False),
+        sa.Column("stored_rules", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("rewards", sa.JSON(), nullable=False),
+        sa.Column("explore", sa.Boolean(), nullable=False),
+        sa.Column("questions", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["id"], ["campaign.id"], name=op.f("fk_study_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_study")),
+    )
+    op.create_table(
         "submission",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("token", sa.Text(), nullable=False),
@@ -199,6 +210,7 @@ def upgrade() -> None:
         sa.Column("practice_left", sa.Integer(), nullable=False),
         sa.Column("done", sa.Integer(), nullable=False),
         sa.Column("gold_done", sa.Integer(), nullable=False),
+        sa.Column("found", sa.Integer(), nullable=False),
         sa.Column(
             "outcome",
             sa.Enum(
@@ -243,6 +255,7 @@ def upgrade() -> None:
         sa.Column("step", sa.Integer(), nullable=False),
         sa.Column("author_id", sa.Integer(), nullable=True),
         sa.Column("gold", sa.Boolean(), nullable=True),
+        sa.Column("target", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["author_id"], ["worker.id"], name=op.f("fk_task_author_id")),
         sa.ForeignKeyConstraint(["campaign_id"], ["campaign.id"], name=op.f("fk_task_campaign_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_task")),
@@ -263,6 +276,27 @@ def upgrade() -> None:
             sqlite_where=sa.text("open_slots > 0"),
             postgresql_where=sa.text("open_slots > 0"),
         )
+        batch_op.create_index(
+            "ix_task_target",
+            ["target"],
+            unique=False,
+            sqlite_where=sa.text("target IS NOT NULL"),
+            postgresql_where=sa.text("target IS NOT NULL"),
+        )
+
+    op.create_table(
+        "arm",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("study_id", sa.Integer(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("simulated", sa.JSON(none_as_null=True), nullable=False),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_arm_run_id")),
+        sa.ForeignKeyConstraint(["study_id"], ["study.id"], name=op.f("fk_arm_study_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_arm")),
+    )
+    with op.batch_alter_table("arm", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_arm_study_id"), ["study_id"], unique=False)
 
     op.create_table(
         "invite",
@@ -467,6 +501,55 @@ def upgrade() -> None:
         )
 
     op.create_table(
+        "dialogue",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("arm_id", sa.Integer(), nullable=False),
+        sa.Column("lease_id", sa.Integer(), nullable=False),
+        sa.Column("task_id", sa.Integer(), nullable=False),
+        sa.Column("submission_id", sa.Integer(), nullable=False),
+        sa.Column("worker_id", sa.Integer(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column(
+            "stage",
+            sa.Enum(
+                "history",
+                "chat",
+                "waiting",
+                "stuck",
+                "list",
+                "found",
+                "missed",
+                "left",
+                name="stage",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("started_at", sa.Double(), nullable=False),
+        sa.Column("actions", sa.Integer(), nullable=False),
+        sa.Column("items", sa.JSON(), nullable=False),
+        sa.Column("rank", sa.Integer(), nullable=True),
+        sa.Column("picks", sa.JSON(), nullable=False),
+        sa.Column("ratings", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("comment", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["arm_id"], ["arm.id"], name=op.f("fk_dialogue_arm_id")),
+        sa.ForeignKeyConstraint(["lease_id"], ["lease.id"], name=op.f("fk_dialogue_lease_id")),
+        sa.ForeignKeyConstraint(
+            ["submission_id"], ["submission.id"], name=op.f("fk_dialogue_submission_id")
+        ),
+        sa.ForeignKeyConstraint(["task_id"], ["task.id"], name=op.f("fk_dialogue_task_id")),
+        sa.ForeignKeyConstraint(["worker_id"], ["worker.id"], name=op.f("fk_dialogue_worker_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_dialogue")),
+        sa.UniqueConstraint("lease_id", name=op.f("uq_dialogue_lease_id")),
+    )
+    with op.batch_alter_table("dialogue", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_dialogue_arm_id_place"), ["arm_id", "place"], unique=False
+        )
+        batch_op.create_index(batch_op.f("ix_dialogue_worker_id"), ["worker_id"], unique=False)
+
+    op.create_table(
         "ledger_entry",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("launch_id", sa.Integer(), nullable=False),
@@ -510,3 +593,57 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("vote", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_vote_worker_id"), ["worker_id"], unique=False)
+
+    op.create_table(
+        "study_turn",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("dialogue_id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Integer(), nullable=False),
+        sa.Column("question", sa.Text(), nullable=False),
+        sa.Column("requested", sa.Text(), nullable=True),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("sent_at", sa.Double(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("keystrokes", sa.Integer(), nullable=True),
+        sa.Column("pasted", sa.Integer(), nullable=True),
+        sa.Column("flags", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("understood", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("heard", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("belief", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("action", sa.Text(), nullable=True),
+        sa.Column("probability", sa.Double(), nullable=True),
+        sa.Column("policy_probability", sa.Double(), nullable=True),
+        sa.Column("chances", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("reply", sa.Text(), nullable=True),
+        sa.Column(
+            "fault",
+            sa.Enum(
+                "not understood",
+                "contradicts the target",
+                name="fault",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=True,
+        ),
+        sa.Column("handled", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["dialogue_id"], ["dialogue.id"], name=op.f("fk_study_turn_dialogue_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_study_turn")),
+        sa.UniqueConstraint("dialogue_id", "number", name=op.f("uq_study_turn_dialogue_id_number")),
+    )
+    op.create_table(
+        "correction",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("turn_id", sa.Integer(), nullable=False),
+        sa.Column("sentence_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["sentence_id"], ["sentence.id"], name=op.f("fk_correction_sentence_id")
+        ),
+        sa.ForeignKeyConstraint(["turn_id"], ["study_turn.id"], name=op.f("fk_correction_turn_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_correction")),
+        sa.UniqueConstraint("sentence_id", name=op.f("uq_correction_sentence_id")),
+    )
+    with op.batch_alter_table("correction", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_correction_turn_id"), ["turn_id"], unique=False)
