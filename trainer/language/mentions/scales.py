@@ -43,7 +43,7 @@ class Scale:
             return None
         dated = all(unit == DECADE or (not unit and _is_year(q.low)) for q, unit in read)
         scale = cls((), CALENDAR_YEAR if dated else max(unit for _, unit in read))
-        return cls(tuple(scale._interval(quantity) for quantity, _ in read), scale.unit)
+        return cls(tuple(scale.interval(quantity) for quantity, _ in read), scale.unit)
 
     @property
     def dimension(self) -> str:
@@ -104,7 +104,7 @@ class Scale:
             return said[1] / own[1]
         return 1 if quantity.unit == self.unit else None
 
-    def _interval(self, quantity: Quantity) -> Interval:
+    def interval(self, quantity: Quantity) -> Interval:
         low, high = quantity.low, quantity.high
         if self.unit == CALENDAR_YEAR:
             low, high = _full_year(low), _full_year(high) + (10 if quantity.unit == DECADE else 1)
@@ -130,7 +130,7 @@ class Scale:
 
     def reached(self, quantity: Quantity) -> list[int]:
         """The bins that hold any of the amount."""
-        low, high = self._interval(quantity)
+        low, high = self.interval(quantity)
         if low < high and not self._has_width and not quantity.relation:
             high = math.nextafter(high, math.inf)  # "2 to 4" includes 4
         reached = [at for at, ends in enumerate(self.bins) if _meet(ends, (low, high))]
