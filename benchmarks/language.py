@@ -1,7 +1,9 @@
-"""Scores `collector delexicalize` and `trainer tracker` through their command lines.
+"""Scores `collector delexicalize` and `trainer tracker` through their command lines, and the
+matcher on simulated language.
 
     python benchmarks/language.py delexicalize TURNS [--body 50]
     python benchmarks/language.py tracker FOLDER [--tracker lstm] [--part dev]
+    python benchmarks/language.py simulated DATASET
 
 FOLDER holds train.jsonl, the part to score and values.json.
 """
@@ -12,6 +14,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +22,15 @@ import click
 import numpy as np
 
 from trainer.commands.common import PATH, report
+from trainer.data.dataset import Split, load_dataset
+from trainer.language.phrasebook import Phrasebook
+from trainer.language.schemas import SchemaMix, sample_schemas
+from trainer.language.speaker import Speaker
+from trainer.language.templates import TemplateSet
 from trainer.language.turns import as_list, into_dialogues, read_turns
+from trainer.language.typos import mistype
+from trainer.trackers.matcher import MatcherTracker
+from trainer.trackers.simulated import simulated_lesson
 from trainer.trackers.standalone import DONTKNOW, load_tracker
 from trainer.trackers.tracking import track
 
@@ -98,6 +109,36 @@ def tracker(folder: Path, name: str, part: str) -> None:
         "predict_cpu_seconds": predicting,
     }
     report(figures, as_json=False)
+
+
+@main.command()
+@click.argument("folder", type=PATH)
+def simulated(folder: Path) -> None:
+    """Turns wholly right, each said alone through test templates and aliases."""
+    dataset, starters = load_dataset(folder), TemplateSet(templates=())
+    ontology, rng = dataset.catalog.ontology, np.random.default_rng(0)
+    lesson = simulated_lesson("matcher", dataset, starters, True, 0, 0)
+    started = time.process_time()
+    matcher = MatcherTracker.fit(lesson)
+    figures = {"fit_cpu_seconds": time.process_time() - started}
+    items = rng.choice(dataset.pairs[Split.TEST].items, 1000)
+    speaker = Speaker(Phrasebook(ontology, starters, Split.TEST), rng)
+    turns = speaker.labelled_turns(sample_schemas(dataset.catalog, items, rng, SchemaMix()))
+    for typos in (0, 0.05):
+        said = [[mistype(turn, typos, rng)] for turn in turns]
+        started = time.process_time()
+        understood = track(matcher, ontology, said)
+        figures["ms_a_turn"] = 1000 * (time.process_time() - started) / len(turns)
+        figures[f"right_with_{typos:.0%}_typos"] = np.mean([
+            (now.values, now.excluded, set(now.dontknow))
+            == (listed(turn.inform), listed(turn.exclude), set(turn.dontknow))
+            for turn, (now,) in zip(turns, understood, strict=True)
+        ])  # fmt: skip
+    report(figures, as_json=False)
+
+
+def listed(stated: dict[str, Any]) -> dict[str, list[str]]:
+    return {facet: as_list(values) for facet, values in stated.items()}
 
 
 if __name__ == "__main__":

@@ -96,6 +96,21 @@ def test_later_turns_revise_earlier_ones(live, ontology, texts, values, excluded
     assert (now.values, now.excluded, now.dontknow) == (values, excluded, dontknow)
 
 
+def test_one_corrected_turn_is_enough(live, lesson, ontology):
+    corrections = [
+        Turn(text="somewhere with grits and greens", inform={"cuisine": "Soul Food"}),
+        Turn(text="the windy city", inform={"city": "Chicago"}, spans={"city": (0, 14)}),
+        Turn(text="I do not want to break the bank", inform={"price": "cheap"}),
+        Turn(text="a french quarter place", inform={"city": "New Orleans"}),
+        Turn(text="roll the dice", requested=["meal"], dontknow=["meal"]),
+    ]
+    assert len(misread(live, ontology, corrections)) == len(corrections)
+    taught = live.extended(replace(lesson, real=[[turn] for turn in corrections]))
+    assert misread(taught, ontology, corrections) == []
+    others = after(taught, ontology, "somewhere french, in the windy city")
+    assert others.values == {"cuisine": ["French"], "city": ["Chicago"]}
+
+
 def test_an_offer_can_be_taken_or_left(live, ontology):
     answers = [[Turn(text=text, offered={"city": "Austin"})] for text in ("yes please", "nope")]
     assert [now.values for (now,) in track(live, ontology, answers)] == [{"city": ["Austin"]}, {}]

@@ -15,7 +15,8 @@ from trainer.language.mentions.words import EVERYDAY, PUNCTUATION, Sentence, fre
 
 Place = tuple[int, int]  # start and stop, in words
 LONGEST_PHRASE = 5  # words and hyphens, for a phrase that does not resemble its value's name
-_EDGE, _VALUE = "", "<>"  # in place of a word, beyond a sentence's ends and for a value
+BLANK = "<>"  # in a frame, in place of each word of a value
+_EDGE = ""  # in place of a word beyond a sentence's ends
 _HYPHENATED = re.compile(r"\w-\w")
 _ENOUGH_FRAMES = 15
 _ENGLISH_WEIGHT = 300  # general English counts as much as this many words of frames
@@ -51,7 +52,7 @@ class Labelled:
         words = list(self.sentence.words)
         for slot in self.slots:
             if slot.place and slot is not keeping:
-                words[slice(*slot.place)] = [_VALUE] * (slot.place[1] - slot.place[0])
+                words[slice(*slot.place)] = [BLANK] * (slot.place[1] - slot.place[0])
         return words
 
     def splits_a_word(self, place: Place) -> bool:
@@ -66,7 +67,7 @@ def _phrase_places(words: list[str]) -> Iterator[Place]:
     for start in range(len(words)):
         for stop in range(start + 1, min(start + LONGEST_PHRASE, len(words)) + 1):
             word = words[stop - 1]
-            if word == _VALUE or (word in PUNCTUATION and word not in "-/"):
+            if word == BLANK or (word in PUNCTUATION and word not in "-/"):
                 break
             yield start, stop
 

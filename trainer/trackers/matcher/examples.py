@@ -17,7 +17,7 @@ class Situated(NamedTuple):
     earlier: dict[str, Values | None]  # what the dialogue had said of each facet; None is a shrug
 
 
-def situate(dialogues: Iterable[Sequence[Turn]], limit: int) -> list[Situated]:
+def situate(dialogues: Iterable[Sequence[Turn]], limit: float) -> list[Situated]:
     """Up to `limit` distinct turns. Dialogues are read only as far as that takes."""
     distinct: dict[tuple[object, ...], Situated] = {}
     for dialogue in dialogues:

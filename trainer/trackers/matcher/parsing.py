@@ -72,12 +72,7 @@ class Parser:
             else:
                 word, length = self._corrected(sentence.words[at]), 1
                 if named := self._topics.get(word) or self._topics.get(root(word)):
-                    # In "Metacritic score", the first word says which score is meant.
-                    before = topics.get(len(words) - 1, {})
-                    narrowed = before and "hinted" not in before.values()
-                    topics[len(words)] = (
-                        before if narrowed and before.keys().isdisjoint(named) else named
-                    )
+                    topics[len(words)] = named
             position += [len(words)] * length
             words.append("a" if word == "an" else word)
         wording = Wording(words, topics)

@@ -84,7 +84,9 @@ class Scorer:
 
     def trained(self, examples: Sequence[Example]) -> Self:
         """Weights that fit `examples` and stay near the present ones."""
+        # A feature that occurs once is left out, unless its example counts for more than one.
         uses = Counter(name for e in examples for c in e.choice for name in c.features)
+        uses.update(n for e in examples if e.weight > 1 for c in e.choice for n in c.features)
         names = dict.fromkeys([*self.columns, *sorted(n for n, count in uses.items() if count > 1)])
         columns = {name: column for column, name in enumerate(names)}
         centre = np.pad(self.weights, [(0, len(columns) - len(self.columns)), (0, 0)])

@@ -1,6 +1,7 @@
 """The matcher, behind the trackers' protocol."""
 
 import itertools
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import replace
@@ -29,6 +30,7 @@ TURNS_PER_FACET = 1000  # of a lesson's distinct turns
 LEAST_TURNS = 6000
 PRIMER_TURNS = 5000
 PRIMER_WEIGHT = 0.3  # of a primer's turn, beside one of the lesson's
+REAL_WEIGHT = 8  # of a person's turn, beside a simulated one
 BATCH = 2000  # utterances whose features are held at once
 
 
@@ -60,13 +62,16 @@ class MatcherTracker:
         share = 0.5 if lesson.quick else 1
         limit = int(share * max(LEAST_TURNS, TURNS_PER_FACET * ontology.n_facets))
         train = situate(rng.sample(lesson.train, len(lesson.train)), limit)
+        real = situate(lesson.real, limit=math.inf)
         lesson.progress(STAGE, 0, None)
-        vocabulary = vocabulary.extended(ontology, [turn for turn, _ in train], lesson.aliases)
+        turns = [turn for turn, _ in [*real, *train]]
+        vocabulary = vocabulary.extended(ontology, turns, lesson.aliases, insist_on=len(real))
         describer = Describer(ontology, vocabulary)
         lesson.progress(STAGE, 0.2, None)
         primer = Primer(ontology, vocabulary.aliases_by_value, rng)
         primed = (Situated(primer.turn(), {}) for _ in range(int(share * PRIMER_TURNS)))
         examples = [
+            *examples_of(ontology, describer, real, REAL_WEIGHT),
             *examples_of(ontology, describer, train),
             *examples_of(ontology, describer, primed, PRIMER_WEIGHT),
         ]

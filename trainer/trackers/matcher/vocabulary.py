@@ -11,8 +11,9 @@ from pydantic import BaseModel
 from trainer.data.ontology import Ontology
 from trainer.language.mentions import Aliases, Match
 from trainer.language.mentions.alignment import Alignment
-from trainer.language.mentions.evidence import Labelled
+from trainer.language.mentions.evidence import BLANK, Labelled, Place
 from trainer.language.mentions.topics import root, roots
+from trainer.language.mentions.words import is_content
 from trainer.language.turns import Turn
 from trainer.trackers.matcher.wording import SHRUGS_AT_ONE, SINGLE_CUES, Wording
 
@@ -35,11 +36,20 @@ class Vocabulary(BaseModel):
             for value, phrases in values.items()
         }
 
-    def extended(self, ontology: Ontology, turns: Sequence[Turn], given: Aliases) -> Self:
-        """This vocabulary, with the `given` aliases and what `turns` show."""
+    def extended(
+        self, ontology: Ontology, turns: Sequence[Turn], given: Aliases, insist_on: int
+    ) -> Self:
+        """This vocabulary, with the `given` aliases and what `turns` show.
+
+        The values of the first `insist_on` turns get an alias even where their words are unclear.
+        """
         known = _merged(self.aliases_by_value, given)
         alignment = Alignment(ontology, turns, known)
         alignment.solve(LIKELY)
+        for turn, labelled in zip(turns[:insist_on], alignment.turns, strict=False):
+            for slot in labelled.slots:
+                if not slot.place and ontology.facets[slot.facet].name not in turn.offered:
+                    slot.place = _longest_stretch(labelled.frame())
         aliases: dict[str, dict[str, list[str]]] = defaultdict(dict)
         for (facet, value), phrases in _merged(known, alignment.aliases()).items():
             aliases[facet][value] = list(phrases)
@@ -62,6 +72,15 @@ class Vocabulary(BaseModel):
             },
             everyday=sorted({*self.everyday, *everyday}),
         )
+
+
+def _longest_stretch(frame: list[str]) -> Place | None:
+    """All that is said between other values. So long an alias misleads in no other sentence."""
+    stretches = []
+    for _, places in itertools.groupby(range(len(frame)), lambda at: frame[at] == BLANK):
+        if content := [at for at in places if is_content(frame[at])]:
+            stretches.append((content[0], content[-1] + 1))
+    return max(stretches, key=lambda place: place[1] - place[0], default=None)
 
 
 def _merged(first: Aliases, second: Aliases) -> Aliases:

@@ -45,7 +45,7 @@ class Clause:
         for cue in self.cues:
             if negated and cue in _INDIFFERENT:
                 return "uncaring"
-            negated |= cue in _NEGATIONS
+            negated |= cue in _NEGATIONS or cue == "HAVENT"
         if "ANY" in self.cues or "ANYTHING" in self.cues:
             return "not any" if negated else "any"
         return "drop" if "DROP" in self.cues else ""
