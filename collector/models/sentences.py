@@ -27,6 +27,7 @@ class Sentence(Record):
     __tablename__ = "sentence"
     __table_args__ = (
         UniqueConstraint("task_id", "step"),
+        Index(None, "campaign_id", "id"),
         Index(None, "campaign_id", "status"),
         Index(None, "worker_id", "wording"),
     )

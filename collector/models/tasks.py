@@ -35,11 +35,15 @@ class LeaseState(StrEnum):
     RETURNED = "returned"  # it expired, or its submission ended
 
 
+GIVEN_UP = "state IN ('skipped', 'returned')"
+
+
 class Lease(Record):
     __tablename__ = "lease"
     __table_args__ = (
         Index(None, "task_id", "worker_id"),
         partial_index("ix_lease_held", "submission_id", where="state = 'held'", unique=True),
+        partial_index("ix_lease_given_up", "submission_id", where=GIVEN_UP),
         partial_index("ix_lease_gold", "worker_id", "id", where="passed IS NOT NULL"),
     )
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from collector.tasks.prompts import Question, prompt_for, spell_out
+from collector.tasks.prompts import Prompt, Question, prompt_for, spell_out
 from trainer.data.catalog import Catalog
 from trainer.data.ontology import Indices
 from trainer.language.schemas import (
@@ -42,21 +42,25 @@ def make_gold(
     can_drop = (batch.facet[:, 1] != NOTHING).any()
     made: dict[str, Gold] = {}
     for turn, swap, drop in zip(sound, swapped, dropped, strict=True):
-        prompt = prompt_for(turn, catalog.ontology)
-        cues = prompt["cues"]
+        prompt, (first,) = prompt_for(turn, catalog.ontology), drop.acts
         if len(made) % 2 == 0:
             text, why = turn.text, "It says everything that was asked."
         elif len(made) % 4 == 3 and can_drop:
-            if len(cues) == 1:
+            if len(turn.acts) == 1:
                 continue
-            text, why = drop.text, f"It leaves out that {spell_out(cues[1])}."
-        elif _plainly_differ(turn, swap, cues[0]["facet"]):
-            said = prompt_for(swap, catalog.ontology)["cues"][0]
-            text, why = swap.text, f"It says that {spell_out(said)}, not that {spell_out(cues[0])}."
+            (second,) = turn.acts.keys() - {first}
+            text, why = drop.text, f"It leaves out that {_says(prompt, second)}."
+        elif _plainly_differ(turn, swap, first):
+            said = _says(prompt_for(swap, catalog.ontology), first)
+            text, why = swap.text, f"It says that {said}, not that {_says(prompt, first)}."
         else:
             continue
         made.setdefault(text, Gold(Question(**prompt, text=text), len(made) % 2 == 0, why))
     return list(made.values())[: min(count, len(made) // 2 * 2)]
+
+
+def _says(prompt: Prompt, facet: str) -> str:
+    return next(spell_out(cue) for cue in prompt["cues"] if cue["facet"] == facet)
 
 
 def _with_another_first_value(

@@ -100,7 +100,7 @@ def vote_table(campaign: Campaign, latest: int | None = None) -> pd.DataFrame:
         .join(Sentence)
         .join(Campaign)
         .where(Campaign.validation_id == campaign.id, Vote.counted)
-        .order_by(Sentence.id.desc())
+        .order_by(Vote.id.desc())
         .limit(latest)
     )
     return pd.DataFrame(db.session.execute(votes).all(), columns=list(aggregation.COLUMNS))

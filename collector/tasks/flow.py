@@ -1,6 +1,7 @@
 """What a worker sees next, and what their answer does, whatever the kind of work."""
 
 import time
+from collections.abc import Sequence
 from typing import Any, Protocol
 
 import sqlalchemy as sa
@@ -9,7 +10,7 @@ from sqlalchemy.orm import joinedload
 from collector.database import Json, db
 from collector.errors import Refused
 from collector.models.campaigns import Kind
-from collector.models.tasks import Lease, LeaseState, Task
+from collector.models.tasks import GIVEN_UP, Lease, LeaseState, Task
 from collector.models.workers import Outcome, Submission
 from collector.tasks import leasing, paraphrase, validation
 from collector.tasks.submissions import finish
@@ -65,9 +66,7 @@ def answer(submission: Submission, held: Held, form: Json) -> Held | None:
 
 def explain_stale(submission: Submission, step: str) -> None:
     """An answer came for a step that is not held. Say so, unless it merely came twice."""
-    lease_id = step.partition(".")[0]
-    returned = sa.select(Lease.id).filter_by(submission_id=submission.id, state=LeaseState.RETURNED)
-    if lease_id in map(str, db.session.scalars(returned)):
+    if step.partition(".")[0] in map(str, _given_up(submission, LeaseState.RETURNED)):
         raise Refused("That task timed out and went back to the pool. Here is your next one.")
 
 
@@ -88,10 +87,20 @@ def leave(submission: Submission) -> None:
         outcome = Outcome.DECLINED
     elif submission.worker.stopped:
         outcome = Outcome.STOPPED
-    elif leasing.held_by(submission) or leasing.work_available(
-        submission.campaign, submission.worker
-    ):
-        outcome = Outcome.LEFT
     else:
-        outcome = Outcome.NO_WORK
+        outcome = Outcome.NO_WORK if _ran_out(submission) else Outcome.LEFT
     finish(submission, outcome)
+
+
+def _ran_out(submission: Submission) -> bool:
+    """Someone who skipped more than they did has passed the work by, not run out of it."""
+    return not (
+        leasing.held_by(submission)
+        or leasing.work_available(submission.campaign, submission.worker)
+        or len(_given_up(submission, LeaseState.SKIPPED)) > submission.done
+    )
+
+
+def _given_up(submission: Submission, state: LeaseState) -> Sequence[int]:
+    leases = sa.select(Lease.id).filter_by(submission_id=submission.id, state=state)
+    return db.session.scalars(leases.where(sa.text(GIVEN_UP))).all()  # which has an index

@@ -103,6 +103,8 @@ def test_a_skipped_task_goes_to_others_and_never_back(app, collect, arrive):
     asked = ann.values
     assert not ann.send(action="skip").has_task
     assert not ann.reload().has_task
+    ann.send(action="finish")
+    assert rows(app, Submission)[0].outcome is Outcome.LEFT  # the work did not run out
     assert arrive(campaign, "bob").values == asked
 
 

@@ -77,10 +77,9 @@ def test_gold_is_half_sound_and_half_swapped_or_dropped(sample_dataset):
     # The sample's cities have few aliases, so a city is mostly there to be read, or not.
     named = {True: [], False: []}
     for each in gold:
-        cues = each.question["cues"]
-        touched = cues[-1] if "leaves out" in each.why else cues[0]
-        if touched["facet"] == "city":
-            named[each.complete].append(touched["value"] in each.question["text"])
+        for cue in each.question["cues"]:
+            if cue["facet"] == "city" and (each.complete or cue["value"] in each.why):
+                named[each.complete].append(cue["value"] in each.question["text"])
     assert np.mean(named[True]) > 0.6 and named[False] and not any(named[False])
 
 

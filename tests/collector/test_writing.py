@@ -10,6 +10,7 @@ from collector.models.workers import ConsentForm, Outcome, Submission
 from collector.quality.flags import sentence_flags
 from collector.tasks.prompts import prompt_for, spell_out
 from tests.collector.people import Visitor, rows
+from trainer.data.ontology import Ontology
 from trainer.language.turns import Schema
 
 
@@ -67,6 +68,16 @@ def test_practice_gives_feedback_stores_nothing_and_is_done_once(app, collect):
 def test_schemas_are_shown_in_plain_words(sample_dataset, meaning, words):
     prompt = prompt_for(Schema(**meaning), sample_dataset.catalog.ontology)
     assert list(map(spell_out, prompt["cues"])) == words
+
+
+def test_catalog_values_stay_text(app, collect, arrive):
+    campaign = collect(dialogues=1)
+    films = Ontology.from_values({"movie": ["<Up>"]})
+    turns = [prompt_for(Schema(agent="x<y?", inform={"movie": "<Up>"}), films)]
+    with app.app_context():
+        db.session.get(Task, 1).content = {"turns": turns}
+        db.session.commit()
+    assert "x<y? Tell them: movie is <Up>" in arrive(campaign, "ann").text
 
 
 def test_checks_refuse_kindly_and_keep_the_text(app, collect, arrive):

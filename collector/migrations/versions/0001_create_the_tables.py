@@ -344,6 +344,13 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("lease", schema=None) as batch_op:
         batch_op.create_index(
+            "ix_lease_given_up",
+            ["submission_id"],
+            unique=False,
+            sqlite_where=sa.text("state IN ('skipped', 'returned')"),
+            postgresql_where=sa.text("state IN ('skipped', 'returned')"),
+        )
+        batch_op.create_index(
             "ix_lease_gold",
             ["worker_id", "id"],
             unique=False,
@@ -490,6 +497,9 @@ def upgrade() -> None:
         sa.UniqueConstraint("task_id", "step", name=op.f("uq_sentence_task_id_step")),
     )
     with op.batch_alter_table("sentence", schema=None) as batch_op:
+        batch_op.create_index(
+            batch_op.f("ix_sentence_campaign_id_id"), ["campaign_id", "id"], unique=False
+        )
         batch_op.create_index(
             batch_op.f("ix_sentence_campaign_id_status"), ["campaign_id", "status"], unique=False
         )
