@@ -9,11 +9,11 @@ from trainer.chat.shortlist import Shortlister
 POPULAR_SHARE = 0.1  # of the catalog
 
 
-def answer_about(shortlister: Shortlister, item: int, question: str) -> str:
-    """The facet that `question` asks for or, if it names none, all that is known."""
+def answer_about(shortlister: Shortlister, item: int, question: str, named: list[str]) -> str:
+    """The facet `named` by a value in `question`, or asked for, or else all that is known."""
     facts = shortlister.facts
     title, known = facts.catalog.titles[item], facts.of(item)
-    topic = facts.topic(question)
+    topic = named[0] if named else facts.topic(question)
     if topic is None:
         return wording.describe(title, known, facts.ontology)
     if topic not in known:
@@ -23,7 +23,7 @@ def answer_about(shortlister: Shortlister, item: int, question: str) -> str:
 
 def explain(shortlister: Shortlister, state: ChatState, item: int) -> str:
     data, facts = shortlister.data, shortlister.facts
-    titles, unmet = data.catalog.titles, shortlister(state, 0).unmet
+    titles, unmet = data.catalog.titles, shortlister.unmet(state.wishes)
     phrases = wording.wish_phrases(state.wishes, data.ontology)
     met = [phrases[name] for name, fails in unmet.items() if not fails[item]]
     missed = [phrases[name] for name, fails in unmet.items() if fails[item]]
@@ -46,9 +46,9 @@ def explain(shortlister: Shortlister, state: ChatState, item: int) -> str:
         ]
         if shared:
             rarest = wording.listing(phrase for _, phrase in sorted(shared)[:2])
-            reasons.append(f"it shares {rarest} with {titles[closest]}, which you liked")
+            reasons.append(f"you liked {titles[closest]}, which also has {rarest}")
     if data.popularity[item] > np.quantile(data.popularity, 1 - POPULAR_SHARE):
         reasons.append(f"it is among the most popular ({data.popularity[item]:,} people chose it)")
-    because = wording.listing(reasons) if reasons else "it ranks highest of what is left"
+    because = "; also, ".join(reasons) or "it ranks highest of what is left"
     caveat = f" It does not fit {wording.listing(missed)}." if missed else ""
     return f"I suggested {titles[item]} because {because}.{caveat}"

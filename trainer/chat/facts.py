@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from trainer.chat.messages import Limits
 from trainer.chat.moves import MOVES, plain
 from trainer.data import dataset as files
 from trainer.data.dataset import Dataset
@@ -20,6 +21,7 @@ from trainer.language.schemas import questions_for
 
 # Words that every question has, and that so say nothing of its facet.
 _QUESTION_WORDS = frozenset(["a", "the", "is", "it", "you", "would", "like", "should", "what"])
+_ASKING = frozenset(["who", "when", "where"])  # these say the most
 
 
 class Facts:
@@ -52,6 +54,12 @@ class Facts:
             else:
                 found[self.rare_values.get((facet, value), [])] = True
         return found
+
+    def within(self, facet: str, limits: Limits) -> NDArray[np.bool_]:
+        """[items]: True where an item's number for an ordered facet is known and in `limits`."""
+        low = -np.inf if limits.low is None else limits.low
+        high = np.inf if limits.high is None else limits.high
+        return (low <= self.numbers[facet]) & (self.numbers[facet] <= high)
 
     @cached_property
     def _items_by_value(self) -> sparse.csc_array:
@@ -120,7 +128,7 @@ class Facts:
 
     def topic(self, text: str, among: list[str] | None = None) -> str | None:
         """The facet that `text` is about, by the words in which each is asked and said."""
-        said = set(_stems(text).split())
+        said = set(_stems(re.sub(r"['’]s\b", "", text)).split())
         names = list(self.ontology.facet_index) if among is None else among
         if named := [name for name in self.facets_named(text) if name in names]:
             return named[0]
@@ -141,7 +149,7 @@ class Facts:
         }
         shared = Counter(word for own in words.values() for word in own)
         return {
-            name: {word: 1.5 / math.sqrt(shared[word]) for word in own}
+            name: {word: (3 if word in _ASKING else 1.5) / math.sqrt(shared[word]) for word in own}
             for name, own in words.items()
         }
 
@@ -149,7 +157,8 @@ class Facts:
 def amount(facet: Facet, number: float) -> str:
     if facet.unit == CALENDAR_YEAR:
         return f"{number:.0f}"
-    return f"{number:,.12g}" + (" " if facet.unit[:1].isalpha() else "") + facet.unit
+    unit = "" if facet.unit in facet.label else facet.unit
+    return f"{number:,.12g}" + (" " if unit[:1].isalpha() else "") + unit
 
 
 def scale_of(facet: Facet) -> dict[str, float]:

@@ -3,13 +3,21 @@
 from pydantic import BaseModel
 
 
+class Limits(BaseModel):
+    """The numbers from `low` to `high`, both included. None leaves an end open."""
+
+    low: float | None = None
+    high: float | None = None
+    phrase: str  # how to say it back
+
+
 class Wishes(BaseModel):
     """Everything that the person has settled on so far."""
 
     values: dict[str, list[str]] = {}
     excluded: dict[str, list[str]] = {}
     dontcare: list[str] = []
-    limits: dict[str, tuple[int, float]] = {}  # facet -> 1 (above) or -1 (below), and of what
+    limits: dict[str, Limits] = {}  # finer than a facet's bins
     liked: list[str] = []  # item ids
     refused: list[str] = []
 

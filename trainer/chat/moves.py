@@ -5,6 +5,7 @@ import tomllib
 from importlib import resources
 
 MOVES = tomllib.loads((resources.files(__package__) / "moves.toml").read_text("utf-8"))
+ANSWERS = frozenset(["yes", "no", "shrug"])  # these may also answer a question about a facet
 _FILLER = MOVES["filler"]
 _WHOLE = {
     name: re.compile(rf"(?:{_FILLER} )*(?:{pattern})(?: {_FILLER})*")
@@ -27,7 +28,7 @@ def split_moves(text: str) -> tuple[set[str], str]:
         clause, start = text[start:end], end
         move = _whole_move(clause)
         moves |= {move} if move else set()
-        if move in (None, "yes", "no"):  # these two may also answer a question about a facet
+        if move is None or move in ANSWERS:
             rest += clause
     return moves, rest.strip()
 

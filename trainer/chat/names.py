@@ -11,6 +11,7 @@ from trainer.chat.moves import has_cue
 from trainer.language.mentions.words import Sentence, frequency, is_content
 
 LONGEST_NAME = 10  # words
+FAMOUS_SHARE = 0.25  # of the catalog: titles that are known even in lower case and on their own
 UNCOMMON = 3.5  # the `frequency` below which a word is likelier a name than ordinary speech
 _ARTICLES = ("the", "a", "an")
 _LEADS_IN = frozenset(
@@ -69,6 +70,8 @@ class NameFinder:
         for item in np.argsort(-popularity, kind="stable").tolist():
             for key in _title_keys(facts.catalog.titles[item]):
                 self._titles.setdefault(key, []).append(item)
+        fame = np.quantile(popularity, 1 - FAMOUS_SHARE)
+        self._famous = {key for key, items in self._titles.items() if popularity[items[0]] >= fame}
         self._rare: dict[Key, list[tuple[str, str]]] = {}
         by_size = sorted(facts.rare_values, key=lambda pair: -len(facts.rare_values[pair]))
         for facet, value in by_size:
@@ -88,7 +91,8 @@ class NameFinder:
                     break
                 low, high = sentence.span(at[start], at[stop - 1] + 1)
                 set_off = _is_set_off(text[:low], text[high:], words[:start], words[stop:])
-                cited = set_off and (pointing or len(key) == len(words))
+                alone = len(key) == len(words) and (not text.islower() or key in self._famous)
+                cited = set_off and (pointing or alone)
                 if key in self._rare and (len(key) > 1 or _is_unusual(key)):
                     rare.append(self._rare[key])
                 elif key in self._titles and _is_title(key, cited, text[low:high]):

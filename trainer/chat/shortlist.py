@@ -1,6 +1,7 @@
 """Puts a person's wishes to the agent, and holds its ranking to them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -16,8 +17,10 @@ from trainer.recommenders.base import Audience
 from trainer.tensors import ANONYMOUS
 from trainer.trackers.base import Belief
 
-LIKENESS = 8.0  # added to the score of an item that shares all values with a liked one
+LIKENESS = 10.0  # an item's likeness to the liked ones, times this, is added to its score
 MISS = 30.0  # taken from an item's score for each wish that it does not meet
+SEEN = 10.0  # taken from the score of an item that a known user has rated
+RECENCY = 0.01  # a later wish counts this much more, so the oldest is the first to give way
 SURE = 0.999
 
 
@@ -33,9 +36,7 @@ class Shortlister:
     def __init__(self, agent: Agent, facts: Facts) -> None:
         self.agent, self.facts, self.data = agent, facts, agent.recommender.data
         has = self.data.catalog.has
-        weighted = sparse.csr_array(has * np.log(has.shape[0] / has.sum(axis=0).clip(1)).clip(0, 3))
-        lengths = np.sqrt((weighted * weighted).sum(axis=1)).clip(1e-9)
-        self._traits = sparse.csr_array(weighted / lengths[:, None])
+        self._traits, self._raters = _directions(has), _directions(self.data.history.T.astype(bool))
 
     def rows(self, ids: list[str]) -> list[int]:
         return [self.data.catalog.item_index[item] for item in ids]
@@ -44,13 +45,15 @@ class Shortlister:
         return ANONYMOUS if state.user is None else self.data.dataset.user_index[state.user]
 
     def likeness(self, items: list[int]) -> NDArray[np.float64]:
-        """[catalog items]: the mean cosine with `items`, over values weighted by their rarity."""
-        return self._traits @ self._traits[items].mean(axis=0)
+        """[catalog items]: mean cosines with `items`, of their values plus of who rated them."""
+        return sum(side @ side[items].mean(axis=0) for side in (self._traits, self._raters))
 
     def __call__(self, state: ChatState, length: int) -> Shortlist:
         data, wishes = self.data, state.wishes
         liked = self.rows(wishes.liked)
-        start = self.agent.start(Audience(np.array([self.user(state)]), [liked]))
+        # A long history would drown out the few items that someone names.
+        user = np.array([ANONYMOUS if liked else self.user(state)])
+        start = self.agent.start(Audience(user, [liked]))
         closed = [
             not facet.ask_people or facet.name in (*state.asked, *wishes.values)
             for facet in data.ontology.facets
@@ -58,16 +61,19 @@ class Shortlister:
         start = replace(start, asked=data.tensor([closed]), turn=len(state.asked))
         situation = self.agent.observe(start, belief=self._belief(wishes))
 
-        unmet = self._unmet(wishes)
-        misses = sum(unmet.values(), np.zeros(data.n_items))
+        unmet = self.unmet(wishes)
+        weighted = ((1 + RECENCY * age) * fails for age, fails in enumerate(unmet.values()))
+        misses = sum(weighted, np.zeros(data.n_items))
         listed = situation.scores[0].isfinite()
         lowest = situation.scores[0][listed].min() if listed.any() else 0
         scores = situation.scores[0].where(listed, lowest - 1).cpu().numpy() - MISS * misses
         if liked:
             scores += LIKENESS * self.likeness(liked)
         best = np.where(misses == misses.min(), scores, -np.inf)
-        gone = [*liked, *self.rows(wishes.refused), *self.rows(state.passed)]
-        fresh = np.setdiff1d(np.arange(data.n_items), gone, assume_unique=True)
+        is_fresh = np.ones(data.n_items, bool)
+        is_fresh[self.rows([*wishes.liked, *wishes.refused, *state.passed])] = False
+        scores[data.history[[self.user(state)]].indices] -= SEEN
+        fresh = np.flatnonzero(is_fresh)
         if len(fresh):
             fresh = fresh[misses[fresh] == misses[fresh].min()]
         return Shortlist(
@@ -91,12 +97,23 @@ class Shortlister:
         stated = data.sum_by_facet(values).clamp(max=SURE)
         return Belief(values, stated, data.tensor([dontknow]), marked(wishes.excluded))
 
-    def _unmet(self, wishes: Wishes) -> dict[str, NDArray[np.bool_]]:
+    def fitting(self, wishes: Wishes, apart_from: str) -> NDArray[np.bool_]:
+        """[items]: True where an item meets the wishes about all other facets."""
+        fails = [fails for name, fails in self.unmet(wishes).items() if name != apart_from]
+        return ~np.any([np.zeros(self.data.n_items, bool), *fails], axis=0)
+
+    def unmet(self, wishes: Wishes) -> dict[str, NDArray[np.bool_]]:
         unmet = {name: ~self.facts.having(name, values) for name, values in wishes.values.items()}
         for name, values in wishes.excluded.items():
             unmet[name] = unmet.get(name, False) | self.facts.having(name, values)
-        for name, (direction, limit) in wishes.limits.items():
-            unmet[name] = unmet.get(name, False) | ~(
-                direction * (self.facts.numbers[name] - limit) > 0
-            )
+        for name, limits in wishes.limits.items():
+            unmet[name] = unmet.get(name, False) | ~self.facts.within(name, limits)
         return unmet
+
+
+def _directions(marks: Any) -> sparse.csr_array:
+    """Rows of length 1, in which a column counts the more the fewer rows have it."""
+    rarity = np.log(marks.shape[0] / marks.sum(axis=0).clip(1)).clip(0, 4)
+    weighted = sparse.csr_array(marks * rarity)
+    lengths = np.sqrt((weighted * weighted).sum(axis=1)).clip(1e-9)
+    return sparse.csr_array(weighted / lengths[:, None])

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable
 
-from trainer.chat.facts import amount
 from trainer.chat.messages import Wishes
 from trainer.data.ontology import YES, Facet, Ontology
-from trainer.data.spec import CALENDAR_YEAR, Kind
+from trainer.data.spec import Kind
 from trainer.language.ranges import name_values
 
 
@@ -24,29 +23,43 @@ def value_phrase(facet: Facet, values: list[str]) -> str:
     return f"{facet.label} {' / '.join(values)}"
 
 
+def _refusal_phrase(facet: Facet, values: list[str]) -> str:
+    others = [value for value in facet.values if value not in values]
+    if others and (facet.bounds or facet.kind is Kind.YES_NO):
+        return value_phrase(facet, others)
+    return f"{facet.label} other than {listing(values, 'or')}"
+
+
 def wish_phrases(wishes: Wishes, ontology: Ontology) -> dict[str, str]:
     """A phrase for each facet that there is a wish about."""
-    phrases: dict[str, list[str]] = {}
-    for name, values in wishes.values.items():
-        facet = ontology.facet(name)
-        phrases[name] = [value_phrase(facet, values)]
-        if name in wishes.limits and facet.bounds:
-            direction, limit = wishes.limits[name]
-            words = ("after", "before") if facet.unit == CALENDAR_YEAR else ("above", "below")
-            phrases[name] = [f"{facet.label} {words[direction < 0]} {amount(facet, limit)}"]
+    phrases = {name: value_phrase(ontology.facet(name), v) for name, v in wishes.values.items()}
+    for name, limits in wishes.limits.items():
+        phrases[name] = f"{ontology.facet(name).label} {limits.phrase}"
     for name, values in wishes.excluded.items():
-        phrases.setdefault(name, []).append(f"not {value_phrase(ontology.facet(name), values)}")
-    phrases |= {name: [f"any {ontology.facet(name).label}"] for name in wishes.dontcare}
-    return {name: ", ".join(parts) for name, parts in phrases.items()}
+        if name in phrases:
+            phrases[name] += f" but not {listing(values, 'or')}"
+        else:
+            phrases[name] = _refusal_phrase(ontology.facet(name), values)
+    return phrases | {name: f"any {ontology.facet(name).label}" for name in wishes.dontcare}
 
 
 def changes(before: Wishes, after: Wishes, ontology: Ontology) -> str:
     """Says back what is new among the wishes, and what is gone."""
     old, new = wish_phrases(before, ontology), wish_phrases(after, ontology)
-    added = [phrase for name, phrase in new.items() if old.get(name) != phrase]
+    added = [
+        phrase + _instead(before, after, name)
+        for name, phrase in new.items()
+        if old.get(name) != phrase
+    ]
     dropped = [phrase for name, phrase in old.items() if name not in new]
     sentences = [f"Got it: {'; '.join(added)}."] if added else []
     return " ".join(sentences + ([f"I've dropped {listing(dropped)}."] if dropped else []))
+
+
+def _instead(before: Wishes, after: Wishes, name: str) -> str:
+    old, new = before.values.get(name, []), after.values.get(name, [])
+    replaced = len(old) == 1 and new and old[0] not in new and name not in after.limits
+    return f" instead of {old[0]}" if replaced else ""
 
 
 def describe(title: str, facts: dict[str, list[str]], ontology: Ontology) -> str:
