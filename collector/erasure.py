@@ -11,10 +11,12 @@ import sqlalchemy as sa
 
 from collector.database import db, lock
 from collector.errors import Refused
+from collector.models.payments import Payment
 from collector.models.sentences import Sentence, Vote
 from collector.models.tasks import Lease, LeaseState, Task
 from collector.models.workers import Outcome, Submission, Worker
 from collector.quality import standing, verdicts
+from collector.study.erasure import erase_dialogues
 from collector.tasks.submissions import finish
 
 
@@ -35,7 +37,7 @@ def lookup_worker(name: str) -> Worker:
 
 
 def erase(worker: Worker) -> None:
-    """Delete their sentences, with the votes on them, and their votes, which are bought again."""
+    """Delete their chats, their sentences and the votes on those, and their votes (bought anew)."""
     for submission in db.session.scalars(sa.select(Submission).filter_by(worker=worker)).all():
         finish(submission, Outcome.LEFT)
     standing.stop(worker, "erased")
@@ -43,16 +45,19 @@ def erase(worker: Worker) -> None:
     for sentence in db.session.scalars(sa.select(Sentence).where(own).order_by(Sentence.id)).all():
         verdicts.overrule(sentence, accept=False)  # ends the voting on it
     lock(worker)
+    erase_dialogues(worker)
 
     ballots = sa.select(Sentence.ballot_id).where(own)
     on_theirs = Vote.sentence_id.in_(sa.select(Sentence.id).where(own))
     held = Lease.task_id.in_(ballots) & (Lease.state == LeaseState.HELD)
+    unpaid = Payment.pay_cents + Payment.bonus_cents == 0  # a volunteer is in no accounts
     for change in (
         sa.update(Lease).where(held).values(state=LeaseState.RETURNED, draft=None),
         sa.update(Lease).where(Lease.worker_id == worker.id).values(passed=None),
         sa.update(Task).where(Task.id.in_(ballots)).values(content={}, open_slots=0),
         sa.delete(Vote).where((Vote.worker_id == worker.id) | on_theirs),
         sa.delete(Sentence).where(own),
+        sa.update(Payment).where(Payment.worker_id == worker.id, unpaid).values(payee="erased"),
     ):
         db.session.connection().execute(change)
     worker.external_id, worker.erased_at = f"erased-{secrets.token_hex(8)}", time.time()

@@ -23,7 +23,7 @@ from trainer.errors import InputError
 blueprint = Blueprint("launch", __name__, url_prefix="/campaigns/<int:campaign_id>")
 blueprint.add_app_template_filter(money)
 blueprint.add_app_template_global(statements.summary, "money_summary")
-blueprint.add_app_template_global(RECRUITERS, "recruiters")
+blueprint.record_once(lambda state: state.app.jinja_env.globals.update(recruiters=RECRUITERS))
 
 
 def launch_or_404(campaign_id: int) -> Launch:

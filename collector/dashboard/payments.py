@@ -1,6 +1,6 @@
 """What a campaign has spent and owes, and the payments that wait for a researcher."""
 
-from flask import Blueprint, Response, flash, redirect, render_template, request, url_for
+from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
@@ -18,10 +18,10 @@ from trainer.errors import reading
 blueprint = Blueprint("payments", __name__, url_prefix="/campaigns/<int:campaign_id>/payments")
 
 _DONE = {
-    decisions.Decision.APPROVE: "will be approved in a moment",
-    decisions.Decision.REJECT: "is rejected",
-    decisions.Decision.MARK_PAID: "is marked as paid",
-    decisions.Decision.SEND_AGAIN: "will be sent again, unless it has appeared",
+    decisions.Decision.APPROVE: "To be approved in a moment",
+    decisions.Decision.REJECT: "Rejected",
+    decisions.Decision.MARK_PAID: "Marked as paid",
+    decisions.Decision.SEND_AGAIN: "To be sent again, unless it has appeared by then",
 }
 
 
@@ -45,13 +45,15 @@ def listing(campaign_id: int) -> str:
     )
 
 
-@blueprint.post("/<int:payment_id>/<any(approve, reject, 'mark-paid', 'send-again'):decision>")
-def decide(campaign_id: int, payment_id: int, decision: str) -> ResponseReturnValue:
-    payment, chosen = get_or_404(Payment, payment_id), decisions.Decision(decision)
+@blueprint.post("/<any(approve, reject, 'mark-paid', 'send-again'):decision>")
+def decide(campaign_id: int, decision: str) -> ResponseReturnValue:
+    chosen, ids = decisions.Decision(decision), request.values.getlist("payment", type=int)
+    payments = [get_or_404(Payment, payment_id) for payment_id in ids] or abort(400)
     reason, category = (request.form.get(name, "") for name in ("reason", "category"))
-    decisions.decide(payment, chosen, current_user.name, reason, category)
+    for payment in payments:
+        decisions.decide(payment, chosen, current_user.name, reason, category)
     db.session.commit()
-    flash(f"The payment to {payment.payee} {_DONE[chosen]}.")
+    flash(f"{_DONE[chosen]}: {', '.join(payment.payee for payment in payments)}.")
     return _listing(campaign_id)
 
 

@@ -81,7 +81,7 @@ def _reject(payment: Payment, message: str, category: str) -> None:
         raise Refused(f"Choose a category: {', '.join(rules.rejection_categories)}.")
     payment.rejection = {"message": message, "category": category}
     if payment.launch.recruiter == LINK or payment.state is PaymentState.STRANDED:
-        earnings.record_rejection(payment)
+        earnings.record_rejection(payment, took_place=payment.state is PaymentState.OWED)
     else:
         payment.move(PaymentState.REJECTING)
 

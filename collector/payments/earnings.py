@@ -40,6 +40,15 @@ def is_earned(payment: Payment) -> bool:
     return payment.submission is not None and payment.submission.outcome in EARNS_FULL_PAY
 
 
+def can_claim(payment: Payment) -> bool:
+    """Whether its worker is given the way back. Someone who stopped early may be paid too."""
+    submission = payment.submission
+    if submission is None or submission.outcome is None:
+        return False
+    partly = payment.launch.recruiter == LINK or submission.outcome is Outcome.LEFT
+    return is_earned(payment) or (partly and submission.done > 0)
+
+
 def assess_bonus(payment: Payment) -> None:
     """Apply `BONUS_RULE`. A kind of work with a rule of its own may award any part of the bonus."""
     submission = payment.submission
@@ -57,9 +66,8 @@ def catch_up(launch: Launch) -> None:
         .execution_options(populate_existing=True)
     )
     for payment, submission in db.session.execute(ended).all():
-        partly = launch.recruiter == LINK and submission.done > 0  # platforms pay all or nothing
-        if is_earned(payment) or partly:
-            if not is_earned(payment):
+        if is_earned(payment) or (launch.recruiter == LINK and can_claim(payment)):
+            if not is_earned(payment):  # a platform pays all or nothing, but a researcher need not
                 size = launch.campaign.bundle_size
                 payment.pay_cents = share(payment.pay_cents, min(submission.done, size), size)
             assess_bonus(payment)
@@ -100,9 +108,8 @@ def record_paid_by_hand(payment: Payment) -> None:
     payment.move(PaymentState.PAID)
 
 
-def record_rejection(payment: Payment) -> None:
-    rules = RECRUITERS[payment.launch.recruiter].rules
-    if payment.state in IN_PLACE and not rules.refills_rejected:
+def record_rejection(payment: Payment, took_place: bool = True) -> None:
+    if took_place and not RECRUITERS[payment.launch.recruiter].rules.refills_rejected:
         ledger.release_places(payment.launch, 1)
     ledger.hold(payment, 0)
     payment.move(PaymentState.REJECTED)

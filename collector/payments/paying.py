@@ -10,7 +10,7 @@ import time
 from sqlalchemy import select
 
 from collector.database import db
-from collector.models.payments import Launch, Payment, PaymentState
+from collector.models.payments import CLAIMING, Launch, Payment, PaymentState
 from collector.payments import earnings, ledger
 from collector.payments.locking import changing
 from collector.recruiters.base import Arrival, Declined, OutcomeUnknown, Platform, PlatformError
@@ -48,7 +48,8 @@ def _review(payment: Payment, platform: Platform) -> None:
     elif payment.state is PaymentState.REJECTING and payment.rejection:
         platform.reject(payment.reference, **payment.rejection)
         with changing(payment.launch, payment):
-            earnings.record_rejection(payment)
+            if payment.state in CLAIMING:
+                earnings.record_rejection(payment)
 
 
 def _reconcile(payment: Payment, platform: Platform) -> bool:

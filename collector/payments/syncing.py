@@ -15,7 +15,7 @@ from collector.models.payments import IN_PLACE, SETTLED, Launch, Payment, Paymen
 from collector.models.workers import Outcome
 from collector.payments import earnings, ledger
 from collector.payments.locking import changing
-from collector.recruiters.base import Platform, Standing, Submission
+from collector.recruiters.base import Platform, Standing
 from collector.tasks.submissions import find_worker, finish
 
 GRACE_SECONDS = 600  # after the time allowed, for a platform's lists to catch up
@@ -27,22 +27,23 @@ NEVER_SUBMITTED = (
 
 def sync(launch: Launch, platform: Platform) -> list[Payment]:
     """Apply the platform's list, and return the payments whose submissions await review."""
-    open_postings = {offer.posting_id for offer in launch.offers if not offer.filled}
-    listed = {posting: list(platform.submissions(posting)) for posting in open_postings if posting}
-    rows = {(row.id, row.worker_id): row for rows in listed.values() for row in rows}
-    submitted = {row.id for row in rows.values()}
+    rows, posting_of = {}, {}
+    for posting_id in {o.posting_id for o in launch.offers if o.posting_id and not o.filled}:
+        for row in platform.submissions(posting_id):
+            rows[row.id, row.worker_id], posting_of[row.id] = row, posting_id
     with changing(launch):
         earnings.catch_up(launch)
         payments = _payments(launch)
         for key, row in rows.items():
-            if key not in payments and row.standing in (Standing.SUBMITTED, Standing.APPROVED):
+            if key not in payments and row.standing not in (Standing.WORKING, Standing.GIVEN_UP):
                 stranger = find_worker(launch.recruiter, row.worker_id, launch.campaign.rehearsal)
                 payments[key] = earnings.open_payment(launch, stranger, row.id)
-    awaiting = []
+    final = [Standing.APPROVED, *([] if platform.rules.refills_rejected else [Standing.REJECTED])]
+    awaiting, decided = [], Counter[str]()
     for key, payment in payments.items():
         standing = rows[key].standing if key in rows else None
-        if standing is None and (payment.reference in submitted or _is_overdue(payment)):
-            if payment.state in (PaymentState.WORKING, PaymentState.OWED):
+        if standing is None and (payment.reference in posting_of or _is_overdue(payment)):
+            if payment.state in IN_PLACE:
                 _lapse(payment)
         elif standing and _is_news(payment, standing):
             with changing(launch, payment):
@@ -50,8 +51,10 @@ def sync(launch: Launch, platform: Platform) -> list[Payment]:
                     _observe(payment, standing)
         if standing is Standing.SUBMITTED:
             awaiting.append(payment)
+        elif standing in final and payment.state not in IN_PLACE:
+            decided[posting_of[payment.reference]] += 1
     with changing(launch):
-        _mark_filled(launch, platform, listed)
+        _mark_filled(launch, decided)
     return awaiting
 
 
@@ -122,6 +125,8 @@ def _lapse(payment: Payment) -> None:
         if payment.state is PaymentState.OWED:
             payment.move(PaymentState.STRANDED, NEVER_SUBMITTED)
             ledger.hold(payment, payment.due_cents)
+        elif payment.state is PaymentState.REJECTING:
+            payment.move(PaymentState.VOID)
 
 
 def _abandon(payment: Payment) -> None:
@@ -136,15 +141,10 @@ def _what_is_missing(payment: Payment) -> str:
     return f"Submitted on the platform after {done} of {size} tasks."
 
 
-def _mark_filled(launch: Launch, platform: Platform, listed: dict[str, list[Submission]]) -> None:
+def _mark_filled(launch: Launch, decided: Counter[str]) -> None:
     """A posting whose places are all decided need not be asked about again."""
-    final = {Standing.APPROVED} | (
-        set() if platform.rules.refills_rejected else {Standing.REJECTED}
-    )
-    places = Counter[str]()
     for posting in launch.postings:
-        places[posting.id] += posting.places
+        decided[posting.id] -= posting.places
     for offer in launch.offers:
-        if offer.posting_id in listed:
-            decided = sum(row.standing in final for row in listed[offer.posting_id])
-            offer.filled = decided >= places[offer.posting_id]
+        if offer.posting_id and not offer.filled:
+            offer.filled = decided[offer.posting_id] >= 0

@@ -192,9 +192,9 @@ class MTurk:
         except exceptions.ClientError as error:
             cause = error.response["Error"]
             if error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500:
-                raise OutcomeUnknown(f"MTurk failed: {cause['Message']}") from error
-            failure = Throttled if cause["Code"] == "ThrottlingException" else Declined
-            raise failure(f"MTurk refused: {cause['Message']}") from error
+                raise OutcomeUnknown(f"MTurk failed: {cause.get('Message')}") from error
+            failure = Throttled if cause.get("Code") == "ThrottlingException" else Declined
+            raise failure(f"MTurk refused: {cause.get('Message')}") from error
         except exceptions.HTTPClientError as error:
             raise OutcomeUnknown(f"MTurk did not answer ({type(error).__name__}).") from error
         except exceptions.BotoCoreError as error:

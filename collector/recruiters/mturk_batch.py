@@ -4,6 +4,7 @@ They were paid for on MTurk, so they cost the campaign nothing. Their authors ke
 and so cannot validate them. Importing a file twice adds nothing.
 """
 
+import json
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from collector.database import db, lock
+from collector.database import Json, db, lock
 from collector.errors import Refused
 from collector.library import open_dataset
 from collector.models.campaigns import Campaign, Kind
@@ -59,9 +60,9 @@ def import_batch(campaign: Campaign, path: Path, columns: Columns) -> Imported:
     status = table.find("AssignmentStatus")
 
     lock(campaign)
-    stored = select(Worker.external_id, Sentence.wording).join(Sentence.worker)
+    stored = select(Worker.external_id, Sentence.wording, Sentence.schema).join(Sentence.worker)
     stored = stored.where(Sentence.campaign_id == campaign.id, Worker.platform == "mturk")
-    seen = {(worker, words) for worker, words in db.session.execute(stored)}
+    seen = {_identity(*row) for row in db.session.execute(stored)}
     result, by_worker = Imported(), dict[str, list[tuple[Prompt, str]]]()
     for number, row in zip(table.cells.index, table.cells.to_dict("records"), strict=True):
         cells = {str(column): cell for column, cell in row.items()}
@@ -78,10 +79,11 @@ def import_batch(campaign: Campaign, path: Path, columns: Columns) -> Imported:
         except Refused as refusal:
             result.unusable[number] = str(refusal)
             continue
-        if (worker, wording(text)) in seen:
+        identity = _identity(worker, wording(text), prompt["schema"])
+        if identity in seen:
             result.already_there += 1
         else:
-            seen.add((worker, wording(text)))
+            seen.add(identity)
             by_worker.setdefault(worker, []).append((prompt, text))
             result.added += 1
     if result.unusable and not (result.added or result.already_there):
@@ -89,6 +91,10 @@ def import_batch(campaign: Campaign, path: Path, columns: Columns) -> Imported:
     for worker, written in by_worker.items():
         _store(campaign, find_worker("mturk", worker, campaign.rehearsal), written)
     return result
+
+
+def _identity(worker: str, words: str, schema: Json) -> str:
+    return json.dumps([worker, words, schema], sort_keys=True)
 
 
 def _locate(table: Table, columns: Columns, ontology: Ontology) -> Columns:
@@ -196,6 +202,7 @@ def _store(campaign: Campaign, worker: Worker, written: list[tuple[Prompt, str]]
             submission_id=submission.id,
             worker_id=worker.id,
             ballot_id=ballot.id,
+            votes_wanted=VOTES_TO_DECIDE,
             schema=prompt["schema"],
             text=text,
             wording=wording(text),

@@ -8,6 +8,7 @@ from collector.database import db
 from collector.errors import Refused
 from collector.models.invites import Invite
 from collector.models.payments import Launch, Payment
+from collector.payments.earnings import can_claim
 from collector.recruiters import arrivals, invites
 from collector.recruiters.base import NotRecruited, Platform, PlatformError
 from collector.recruiters.registry import recruiter_for
@@ -39,7 +40,7 @@ def join(token: str) -> ResponseReturnValue:
         campaign=launch.campaign,
         terms=terms(launch.campaign),
         asks_name=invite.worker is None and launch.place_cents > 0,
-        codes=[p.reference for p in db.session.scalars(own) if p.due_cents or p.paid_cents],
+        codes=[p.reference for p in db.session.scalars(own) if can_claim(p)],
         error=error,
     )
     return page, 422 if error else 200

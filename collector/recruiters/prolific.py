@@ -249,7 +249,10 @@ class Prolific:
             raise failure(f"Prolific refused ({reply.status_code}): {_cause(reply)}")
         if not reply.is_success:
             raise OutcomeUnknown(f"Prolific failed ({reply.status_code}).")
-        return None if reply.status_code == httpx.codes.ACCEPTED else reply.json()
+        try:
+            return None if reply.status_code == httpx.codes.ACCEPTED else reply.json()
+        except ValueError as error:
+            raise OutcomeUnknown("Prolific's answer could not be read.") from error
 
 
 def _cause(reply: httpx.Response) -> str:

@@ -3,10 +3,11 @@
 It changes nothing, so any number of requests show the same way back to the recruiter.
 """
 
+from urllib.parse import urljoin
+
 from flask import Blueprint, redirect, render_template
 from flask.typing import ResponseReturnValue
 
-from collector.models.workers import Outcome
 from collector.payments import earnings
 from collector.recruiters.registry import LINK, recruiter_for
 from collector.tasks.pages import submission_or_404
@@ -25,20 +26,18 @@ def show(token: str) -> ResponseReturnValue:
     payment = earnings.payment_of(submission)
     if payment is None:
         return render_template("work/finished.html", **page)
-    recruiter, earned = recruiter_for(payment.launch), earnings.is_earned(payment)
-    by_link = payment.launch.recruiter == LINK
-    claims = earned or (submission.done and (by_link or submission.outcome is Outcome.LEFT))
-    way_back = recruiter.way_back(payment.reference) if claims else None
+    recruiter = recruiter_for(payment.launch)
+    way_back = recruiter.way_back(payment.reference) if earnings.can_claim(payment) else None
     html = render_template(
         "work/finished.html",
         **page,
-        platform=None if by_link else recruiter.rules.label,
+        platform=None if payment.launch.recruiter == LINK else recruiter.rules.label,
         paid=payment.launch.place_cents > 0,
-        earned=earned,
+        earned=earnings.is_earned(payment),
         way_back=way_back,
     )
     if way_back and way_back.form:
         # The whole site, since the platform redirects the form after it has taken it.
-        site = "/".join(way_back.url.split("/")[:3])
+        site = urljoin(way_back.url, "/")
         return html, {"Content-Security-Policy": content_policy(form_action=site)}
     return html

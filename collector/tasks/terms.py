@@ -4,11 +4,17 @@ from collector.models.campaigns import Campaign, Kind
 from collector.payments.amounts import money
 from collector.payments.earnings import BONUS_RULE
 
-_TASKS = {Kind.PARAPHRASE: "short dialogues to write", Kind.VALIDATION: "sentences to check"}
+_TASKS = {
+    Kind.PARAPHRASE: "Write {} in your own words",
+    Kind.VALIDATION: "Check {} that others wrote",
+}
+_UNITS = {Kind.PARAPHRASE: "short dialogue", Kind.VALIDATION: "sentence"}
 
 
 def work_in_words(campaign: Campaign) -> str:
-    return f"Up to {campaign.bundle_size} {_TASKS[campaign.kind]}, after a short practice"
+    size, unit = campaign.bundle_size, _UNITS[campaign.kind]
+    amount = f"up to {size} {unit}s" if size > 1 else f"one {unit}"
+    return f"{_TASKS[campaign.kind].format(amount)}, after a short practice"
 
 
 def terms(campaign: Campaign) -> dict[str, str]:

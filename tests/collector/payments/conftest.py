@@ -2,6 +2,7 @@ from contextlib import contextmanager, nullcontext
 
 import pytest
 
+from collector import campaigns
 from collector.app import create_app
 from collector.database import db
 from collector.models.payments import Launch
@@ -12,6 +13,28 @@ from tests.standins.mturk import MTurkStandIn
 from tests.standins.prolific import ProlificStandIn
 
 STAND_INS = {"prolific": ProlificStandIn, "mturk": MTurkStandIn}
+
+
+def remembered(function):
+    results = []
+
+    def first_result(*arguments):
+        if not results:
+            results.append(function(*arguments))
+        return results[0]
+
+    return first_result
+
+
+# Wording the practice round takes most of a draft's making, and has no bearing on money.
+WORDING = {
+    (module, name): remembered(getattr(module, name))
+    for module, name in [
+        (campaigns, "Phrasebook"),
+        (campaigns, "make_gold"),
+        (campaigns.briefing, "paraphrase_briefing"),
+    ]
+}
 
 
 @pytest.fixture(scope="module", params=DATABASES)
@@ -63,7 +86,8 @@ def mturk(stand_in):
 @pytest.fixture
 def open_lab(app, collect, stand_in, monkeypatch):
     """A lab whose books are checked when it closes."""
-    monkeypatch.setattr("collector.campaigns.GOLD_QUESTIONS", 0)  # most of a draft's making
+    for (module, name), function in WORDING.items():
+        monkeypatch.setattr(module, name, function)
 
     @contextmanager
     def open_lab(recruiter):

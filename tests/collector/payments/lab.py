@@ -12,7 +12,7 @@ from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import Launch, LedgerEntry, Payment
 from collector.payments import decisions, launching, outbox
 from collector.payments.plan import read_plan
-from collector.recruiters import mturk, prolific
+from collector.recruiters import invites, mturk, prolific
 from tests.collector.people import Visitor, rows
 from tests.standins.prolific import PROJECT
 
@@ -95,6 +95,11 @@ class Lab:
             payment = decisions.find_payment(payment_id)
             decisions.decide(payment, decisions.Decision(decision), "tester", **reason)
 
+    def invite(self, name=None):
+        with self.transaction() as launch:
+            made = invites.invite_people(launch, [name])[0] if name else invites.open_invite(launch)
+            return invites.invite_url(made)
+
     # The server
 
     def rounds(self, count):
@@ -149,6 +154,13 @@ class Lab:
         return self.app.test_client(use_cookies=False).get(
             urlsplit(url)._replace(scheme="").geturl()
         )
+
+    def knock(self, link, name=""):
+        client = self.app.test_client(use_cookies=False)
+        return client.post(urlsplit(link).path, data={"name": name})
+
+    def join(self, link, name=""):
+        return Person(self.app, self.knock(link, name))
 
     def person_at(self, url):
         return Person(self.app, self.visit(url))

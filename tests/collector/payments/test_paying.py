@@ -1,9 +1,12 @@
 """Paying through either platform. Every test ends with the books checked against the stand-in's."""
 
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
+from sqlalchemy.exc import OperationalError
 
+from collector.database import db
 from collector.errors import Refused
 from collector.models.payments import PaymentState
 from collector.models.sentences import Sentence, Status
@@ -18,6 +21,13 @@ APPROVE = {"prolific": "review", "mturk": "ApproveAssignment"}
 SEND_BONUS = {"prolific": "pay_bonuses", "mturk": "SendBonus"}
 
 
+def about_to_finish(lab):
+    ann = lab.arrive("ANN").get_ready()
+    for _ in rows(lab.app, Task, campaign_id=lab.campaign.id)[0].content["turns"][1:]:
+        ann.write()
+    return ann, {"step": ann.field("step"), "text": "Lovely, many thanks"}
+
+
 def test_finished_work_gets_its_pay_and_then_its_bonus(lab):
     lab.launch()
     lab.complete("ANN")
@@ -30,10 +40,7 @@ def test_finished_work_gets_its_pay_and_then_its_bonus(lab):
 
 def test_ten_simultaneous_finishes_give_one_payment_and_the_same_way_back(lab):
     lab.launch()
-    ann = lab.arrive("ANN").get_ready()
-    for _ in rows(lab.app, Task, campaign_id=lab.campaign.id)[0].content["turns"][1:]:
-        ann.write()
-    last_answer = {"step": ann.field("step"), "text": "Lovely, many thanks"}
+    ann, last_answer = about_to_finish(lab)
 
     def finish(_):
         client = lab.app.test_client(use_cookies=False)
@@ -46,6 +53,17 @@ def test_ten_simultaneous_finishes_give_one_payment_and_the_same_way_back(lab):
     lab.rounds(2)
     assert lab.platform.paid("ANN") == [PAY, BONUS]
     assert len(lab.payments()) == 1
+
+
+def test_there_is_no_way_back_until_the_last_answer_is_saved(lab, monkeypatch):
+    lab.launch()
+    ann, last_answer = about_to_finish(lab)
+    with monkeypatch.context() as fault:
+        full = OperationalError("COMMIT", None, OSError("disk is full"))
+        fault.setattr(db.session, "commit", Mock(side_effect=full))
+        assert ann.send(**last_answer).response.status_code == 503
+    assert lab.way_back not in ann.html + ann.client.get(f"{ann.url}/finished").text
+    assert lab.way_back in ann.send(**last_answer).html
 
 
 def test_ten_simultaneous_arrivals_share_one_submission(lab):
@@ -213,6 +231,17 @@ def test_someone_who_submitted_too_soon_is_paid_once_they_finish(lab):
     lab.launch()
     ann = lab.arrive("ANN")
     lab.platform.submit("ANN")
+    lab.rounds(1)
+    ann.work()
+    lab.rounds(1)
+    assert lab.platform.paid("ANN") == [PAY, BONUS]
+
+
+def test_someone_approved_on_the_platform_while_still_working_gets_their_bonus(lab):
+    lab.launch(dialogues=1)
+    ann = lab.arrive("ANN")
+    lab.platform.submit("ANN")
+    lab.platform.approve("ANN")
     lab.rounds(1)
     ann.work()
     lab.rounds(1)
