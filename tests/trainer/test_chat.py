@@ -41,7 +41,8 @@ def raw(sample_run):
 def test_it_asks_suggests_and_lists_only_what_matches(person, raw):
     question = person.says("somewhere in Chicago")
     assert question.understood == {"city": ["Chicago"]} and not question.items
-    assert "food" in question.reply and "Italian" in question.suggestions
+    assert "food" in question.reply and len(question.suggestions) == 5
+    assert set(question.suggestions[:-1]) < set(person.chat.ontology.facet("cuisine").values)
     reply = person.says("Italian", "show me")
     assert reply.items and raw("city", reply.items) == [["Chicago"]] * len(reply.items)
     assert all("Italian" in cuisines for cuisines in raw("cuisine", reply.items))
