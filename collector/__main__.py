@@ -1,4 +1,4 @@
-from collector.commands import campaigns, exports, library, payments, people, serving
+from collector.commands import campaigns, exports, library, payments, people, serving, studies
 from collector.delexicalize.command import delexicalize_command
 from collector.quality.aggregate_command import aggregate_command
 from trainer.commands.common import Program
@@ -10,6 +10,7 @@ main = Program(
         *serving.COMMANDS,
         *library.COMMANDS,
         *campaigns.COMMANDS,
+        *studies.COMMANDS,
         *payments.COMMANDS,
         *exports.COMMANDS,
         *people.COMMANDS,

@@ -4,14 +4,14 @@ import numpy as np
 import sqlalchemy as sa
 
 from collector import library
-from collector.database import db
+from collector.database import Json, db
 from collector.errors import Refused
 from collector.harvest import stored_templates
 from collector.models.campaigns import Aim, Campaign, Kind, Rule
 from collector.models.library import StoredDataset
 from collector.models.tasks import Task
 from collector.quality.gold import make_gold
-from collector.settings import CollectionSettings
+from collector.settings import CampaignSettings, CollectionSettings
 from collector.tasks import briefing, planning
 from trainer.language.phrasebook import Phrasebook
 from trainer.language.speaker import Speaker
@@ -20,55 +20,70 @@ from trainer.language.templates import TemplateSet
 GOLD_QUESTIONS = 200
 
 
+class Draft:
+    """A campaign in the making, with the validation campaign that follows it.
+
+    Nothing is written before `store`, since workers wait while a transaction writes.
+    """
+
+    def __init__(self, settings: CampaignSettings, dataset: StoredDataset) -> None:
+        self.settings, self.catalog = settings, library.open_dataset(dataset).catalog
+        self.rng = np.random.default_rng(settings.seed)
+        # Gold that is worded as workers write is harder to tell from real tasks.
+        collected = TemplateSet(templates=stored_templates(dataset.id, settings.rehearsal))
+        self.speaker = Speaker(Phrasebook(self.catalog.ontology, collected, None), self.rng)
+        count = briefing.BRIEFING_QUESTIONS + GOLD_QUESTIONS
+        self.gold = make_gold(self.catalog, self.speaker, count, self.rng)
+        if not self.gold:
+            raise Refused(
+                f"{dataset.name}: no facet has two values, so there is nothing to ask about."
+            )
+        self.shared = {"dataset": dataset} | settings.model_dump(
+            include={"name", "rehearsal", "lease_minutes", "contact", "consent"}
+        )
+
+    def store(self, campaign: Campaign, tasks: list[Json]) -> None:
+        """`tasks` holds the columns of each, which one worker is to do."""
+        validation = Campaign(
+            **self.shared,
+            kind=Kind.VALIDATION,
+            bundle_size=self.settings.votes_per_bundle,
+            rule=Rule(self.settings.rule),
+            gold_per_bundle=self.settings.gold_per_bundle,
+            briefing=briefing.validation_briefing(self.catalog, self.gold),
+        )
+        db.session.add(campaign)
+        db.session.flush()
+        campaign.validation = validation
+        db.session.flush()
+        own = [task | {"campaign_id": campaign.id, "open_slots": 1} for task in tasks]
+        gold = [
+            {
+                "campaign_id": validation.id,
+                "content": q.question,
+                "open_slots": 0,
+                "gold": q.complete,
+            }
+            for q in self.gold[briefing.BRIEFING_QUESTIONS :]
+        ]
+        for rows in filter(None, (own, gold)):
+            db.session.connection().execute(sa.insert(Task), rows)
+
+
 def create_collection(settings: CollectionSettings) -> Campaign:
     """Both campaigns, as drafts with their tasks. Returns the paraphrase campaign."""
-    stored = library.find(StoredDataset, settings.dataset)
-    catalog = library.open_dataset(stored).catalog
-    rng = np.random.default_rng(settings.seed)
-    # Gold that is worded as workers write is harder to tell from real tasks.
-    collected = TemplateSet(templates=stored_templates(stored.id, settings.rehearsal))
-    speaker = Speaker(Phrasebook(catalog.ontology, collected, None), rng)
-    gold = make_gold(catalog, speaker, briefing.BRIEFING_QUESTIONS + GOLD_QUESTIONS, rng)
-    if not gold:
-        raise Refused(f"{stored.name}: no facet has two values, so there is nothing to ask about.")
-
-    shared = settings.model_dump(
-        include={"name", "rehearsal", "lease_minutes", "contact", "consent"}
-    )
-    validation = Campaign(
-        **shared,
-        kind=Kind.VALIDATION,
-        dataset=stored,
-        bundle_size=settings.votes_per_bundle,
-        rule=Rule(settings.rule),
-        gold_per_bundle=settings.gold_per_bundle,
-        briefing=briefing.validation_briefing(catalog, gold),
-    )
+    draft = Draft(settings, library.find(StoredDataset, settings.dataset))
     campaign = Campaign(
-        **shared,
+        **draft.shared,
         kind=Kind.PARAPHRASE,
-        dataset=stored,
         bundle_size=settings.dialogues_per_bundle,
         aim=Aim(settings.aim),
         plain_acts=settings.plain_acts,
     )
     mix = planning.schema_mix(campaign)
-    campaign.briefing = briefing.paraphrase_briefing(catalog, speaker, mix, rng)
-    # Drawn before anything is written, since workers wait while this transaction writes.
-    dialogues = list(planning.draw_dialogues(campaign, settings.dialogues, rng))
-
-    db.session.add(campaign)
-    db.session.flush()
-    campaign.validation = validation
-    db.session.flush()
-    tasks = [
-        {"campaign_id": campaign.id, "content": content, "open_slots": 1, "gold": None}
-        for content in dialogues
-    ] + [
-        {"campaign_id": validation.id, "content": q.question, "open_slots": 0, "gold": q.complete}
-        for q in gold[briefing.BRIEFING_QUESTIONS :]
-    ]
-    db.session.connection().execute(sa.insert(Task), tasks)
+    campaign.briefing = briefing.paraphrase_briefing(draft.catalog, draft.speaker, mix, draft.rng)
+    dialogues = planning.draw_dialogues(campaign, settings.dialogues, draft.rng)
+    draft.store(campaign, [{"content": content} for content in dialogues])
     return campaign
 
 

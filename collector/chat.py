@@ -1,30 +1,22 @@
 """Chats with a stored run. A message is committed before the agent sees it, so none is lost."""
 
 import logging
-import threading
-from functools import lru_cache
-from pathlib import Path
-from typing import TYPE_CHECKING
 
+from collector import agents
 from collector.database import db, lock
 from collector.errors import Refused
-from collector.home import current_home
 from collector.models.chats import Conversation, Exchange
 from collector.models.library import StoredRun
 from collector.quality.checks import tidy
 from trainer.chat.messages import ChatState
 from trainer.errors import InputError
 
-if TYPE_CHECKING:
-    from trainer.chat.conversation import Chat
-
-MAX_MESSAGE, RUNS_IN_MEMORY = 1000, 3
-_AGENTS = threading.Lock()  # one turn at a time is fastest, and no run is loaded twice
+MAX_MESSAGE = 1000
 
 
 def start(run: StoredRun, user: str | None) -> Conversation:
-    with _AGENTS:
-        agent = _agent(run)
+    with agents.in_use(run) as loaded:
+        agent = loaded.chat
     agent.check_user(user)
     conversation = Conversation(
         run=run,
@@ -57,8 +49,8 @@ def _answer(conversation: Conversation) -> None:
     exchange = conversation.exchanges[-1]
     before = ChatState.model_validate(conversation.state)
     try:
-        with _AGENTS:
-            state, reply = _agent(conversation.run).respond(before, exchange.text)
+        with agents.in_use(conversation.run) as loaded:
+            state, reply = loaded.chat.respond(before, exchange.text)
     except InputError:
         raise
     except Exception:
@@ -70,19 +62,3 @@ def _answer(conversation: Conversation) -> None:
         exchange.reply = reply.model_dump(mode="json")
         conversation.state = state.model_dump(mode="json")
     db.session.commit()
-
-
-def _agent(run: StoredRun) -> "Chat":
-    return _load(current_home().runs / run.fingerprint)
-
-
-@lru_cache(maxsize=RUNS_IN_MEMORY)
-def _load(folder: Path) -> "Chat":
-    # Imported here, so that a process that only collects never loads torch.
-    import torch
-
-    from trainer.chat.conversation import Chat
-    from trainer.runs import load_run
-
-    torch.set_num_threads(1)
-    return Chat(load_run(folder))

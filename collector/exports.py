@@ -106,7 +106,7 @@ def votes(scope: Scope) -> Table:
         .where(scope.condition)
         .order_by(Vote.id)
     )
-    return Table(list(query.selected_columns.keys()), _rows(query))
+    return Table(list(query.selected_columns.keys()), query_rows(query))
 
 
 TABLES = {table.__name__: table for table in (templates, turns, sentences, votes)}
@@ -145,11 +145,11 @@ def _sentences(condition: sa.ColumnElement[bool]) -> Table:
         .order_by(Sentence.task_id, Sentence.step)
     )
     columns = dict.fromkeys(["text", *Turn.model_fields, *query.selected_columns.keys()[1:]])
-    rows = (row.pop("schema") | row | {"spans": row["spans"] or {}} for row in _rows(query))
+    rows = (row.pop("schema") | row | {"spans": row["spans"] or {}} for row in query_rows(query))
     return Table(list(columns), rows)
 
 
-def _rows(query: sa.Executable) -> Iterator[Json]:
+def query_rows(query: sa.Executable) -> Iterator[Json]:
     yield from map(dict, db.session.execute(query.execution_options(yield_per=2000)).mappings())
 
 

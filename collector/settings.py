@@ -1,4 +1,4 @@
-"""What a researcher chooses for a collection. The form and the command are both made from it."""
+"""What a researcher chooses for a campaign. The form and the command are both made from it."""
 
 from typing import Literal, Self
 
@@ -15,28 +15,25 @@ Taking part is voluntary, and you may stop at any time. To have your data erased
 contact above."""
 
 
-class CollectionSettings(BaseModel):
+def consent_field(default: str) -> str:
+    return Field(default, min_length=1, max_length=20_000, description="What workers agree to.")
+
+
+class CampaignSettings(BaseModel):
+    """What a collection and a study share, their validation included."""
+
     model_config = ConfigDict(str_strip_whitespace=True)
 
     name: str = Field(min_length=1, max_length=120, description="Workers see it as the title.")
-    dataset: str = Field(description="A dataset's name or fingerprint.")
     contact: str = Field(
         min_length=1, max_length=200, description="Whom workers can write to with a question."
-    )
-    dialogues: int = Field(
-        100, ge=1, le=200_000, description="How many to have written. Each is about six sentences."
     )
     rehearsal: bool = Field(
         False, description="Try things out. Its data stays apart from real data."
     )
-    aim: Literal["coverage", "uniform"] = Field(
-        "coverage", description="Ask for what is missing, or sample as the dissertation does."
-    )
-    plain_acts: bool = Field(False, description="Leave out exclusions, ranges and changes of mind.")
     rule: Literal["two-votes", "weighted"] = Field(
         "two-votes", description="Two votes alike decide, or votes count by their workers' record."
     )
-    dialogues_per_bundle: int = Field(4, ge=1, le=1000, description="What one writer is given.")
     votes_per_bundle: int = Field(
         40, ge=1, le=5000, description="What one validator is given, gold questions included."
     )
@@ -44,13 +41,23 @@ class CollectionSettings(BaseModel):
     lease_minutes: int = Field(
         15, ge=1, le=1440, description="A task left unanswered this long returns to the pool."
     )
-    seed: int | None = Field(None, ge=0, description="Makes the schemas repeatable.")
-    consent: str = Field(
-        DEFAULT_CONSENT, min_length=1, max_length=20_000, description="What workers agree to."
-    )
+    seed: int | None = Field(None, ge=0, description="Makes the tasks repeatable.")
+    consent: str = consent_field(DEFAULT_CONSENT)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if 2 * self.gold_per_bundle > self.votes_per_bundle:
             raise ValueError("gold questions may be at most half of a validator's bundle")
         return self
+
+
+class CollectionSettings(CampaignSettings):
+    dataset: str = Field(description="A dataset's name or fingerprint.")
+    dialogues: int = Field(
+        100, ge=1, le=200_000, description="How many to have written. Each is about six sentences."
+    )
+    aim: Literal["coverage", "uniform"] = Field(
+        "coverage", description="Ask for what is missing, or sample as the dissertation does."
+    )
+    plain_acts: bool = Field(False, description="Leave out exclusions, ranges and changes of mind.")
+    dialogues_per_bundle: int = Field(4, ge=1, le=1000, description="What one writer is given.")

@@ -1,33 +1,15 @@
 """Commands that create campaigns and report on them."""
 
-from collections.abc import Callable
 from dataclasses import asdict
-from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 import click
 
 from collector.commands.common import in_app
+from collector.commands.options import settings_options
 from collector.settings import CollectionSettings
-from trainer.commands.common import PATH, json_option, print_json, report
+from trainer.commands.common import json_option, print_json, report
 from trainer.errors import reading
-
-
-def _settings_options(command: Callable[..., None]) -> Callable[..., None]:
-    for name, field in reversed(CollectionSettings.model_fields.items()):
-        choices = [choice for choice in get_args(field.annotation) if isinstance(choice, str)]
-        how: dict[str, Any] = (
-            {"required": True} if field.is_required() else {"default": field.default}
-        )
-        if choices:
-            how["type"] = click.Choice(choices)
-        elif field.annotation is bool:
-            how["is_flag"] = True
-        if name != "consent":
-            command = click.option(f"--{name.replace('_', '-')}", help=field.description, **how)(
-                command
-            )
-    return command
 
 
 @click.group()
@@ -36,17 +18,13 @@ def campaign() -> None:
 
 
 @campaign.command()
-@_settings_options
-@click.option("--consent", type=PATH, help="A text file with your own consent form.")
+@settings_options(CollectionSettings)
 @json_option
 @in_app
-def create(consent: Path | None, as_json: bool, **choices: Any) -> None:
+def create(as_json: bool, **choices: Any) -> None:
     """Draft a paraphrase campaign and the validation campaign that follows it."""
     from collector.campaigns import create_collection
 
-    if consent:
-        with reading(consent):
-            choices["consent"] = consent.read_text(encoding="utf-8-sig")
     with reading("campaign"):
         settings = CollectionSettings(**choices)
     created = create_collection(settings)

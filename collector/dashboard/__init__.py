@@ -14,6 +14,7 @@ from collector.dashboard import (
     login,
     payments,
     sentences,
+    studies,
     workers,
 )
 
@@ -22,6 +23,8 @@ MAX_UPLOAD_BYTES = 4 << 30
 blueprint = Blueprint("dashboard", __name__)
 for area in (login, home, library, campaigns, launch, payments, sentences, workers, chat):
     blueprint.register_blueprint(area.blueprint)
+for pages in studies.BLUEPRINTS:
+    blueprint.register_blueprint(pages)
 
 
 def install(app: Flask) -> None:

@@ -16,11 +16,11 @@ from pydantic import ValidationError
 
 from collector import exports
 from collector.campaigns import collection_of, create_collection
-from collector.dashboard.common import get_or_404
+from collector.dashboard.common import field_errors, get_or_404
 from collector.database import db
 from collector.errors import Refused
 from collector.library import newest_first
-from collector.models.campaigns import Campaign
+from collector.models.campaigns import Campaign, Kind
 from collector.models.library import StoredDataset
 from collector.models.workers import RESEARCHER
 from collector.progress import funnel
@@ -43,8 +43,7 @@ def new() -> ResponseReturnValue:
             db.session.commit()
             return redirect(url_for(".show", campaign_id=campaign.id), 303)
         except ValidationError as invalid:
-            for error in invalid.errors():
-                errors["".join(map(str, error["loc"]))] = error["msg"].removeprefix("Value error, ")
+            errors = field_errors(invalid)
         except Refused as refusal:
             errors[""] = str(refusal)
     page = render_template(
@@ -57,8 +56,10 @@ def new() -> ResponseReturnValue:
 
 
 @blueprint.get("/<int:campaign_id>")
-def show(campaign_id: int) -> str:
+def show(campaign_id: int) -> ResponseReturnValue:
     campaign = collection_of(get_or_404(Campaign, campaign_id))
+    if campaign.kind is Kind.STUDY:
+        return redirect(url_for("dashboard.studies.show", campaign_id=campaign.id))
     return render_template(
         "dashboard/campaign.html",
         campaign=campaign,

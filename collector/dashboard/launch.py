@@ -13,7 +13,7 @@ from collector.models.invites import Invite
 from collector.models.payments import Launch
 from collector.payments import launching, statements
 from collector.payments.amounts import money
-from collector.payments.earnings import BONUS_RULE
+from collector.payments.earnings import bonus_rule
 from collector.payments.plan import read_plan
 from collector.recruiters import invites
 from collector.recruiters.registry import RECRUITERS
@@ -58,7 +58,7 @@ def plan(campaign_id: int) -> ResponseReturnValue:
         "dashboard/launch_confirm.html" if priced else "dashboard/launch_plan.html",
         campaign=campaign,
         work=work_in_words(campaign),
-        bonus_rule=BONUS_RULE,
+        bonus_rule=bonus_rule(campaign),
         priced=priced,
         error=error,
     )

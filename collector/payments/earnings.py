@@ -7,6 +7,7 @@ stored outcome, so there is no moment at which work is finished but its debt cou
 from sqlalchemy import select
 
 from collector.database import db
+from collector.models.campaigns import Campaign, Kind
 from collector.models.payments import IN_PLACE, Launch, Payment, PaymentState
 from collector.models.workers import Outcome, Submission, Worker
 from collector.payments import ledger
@@ -15,7 +16,13 @@ from collector.recruiters.registry import LINK, RECRUITERS
 
 EARNS_FULL_PAY = (Outcome.COMPLETE, Outcome.NO_WORK, Outcome.STOPPED)
 EARNS_BONUS = (Outcome.COMPLETE, Outcome.NO_WORK)
-BONUS_RULE = "if you finish all the tasks that you are given"
+
+
+def bonus_rule(campaign: Campaign) -> str:
+    if campaign.kind is Kind.STUDY:
+        shares = f"in {campaign.bundle_size} equal shares"
+        return f"{shares}, one for each chat in which you pick the right item"
+    return "if you finish all the tasks that you are given"
 
 
 def open_payment(launch: Launch, worker: Worker, reference: str) -> Payment:
@@ -50,10 +57,14 @@ def can_claim(payment: Payment) -> bool:
 
 
 def assess_bonus(payment: Payment) -> None:
-    """Apply `BONUS_RULE`. A kind of work with a rule of its own may award any part of the bonus."""
-    submission = payment.submission
-    finished = submission and submission.done and submission.outcome in EARNS_BONUS
-    payment.bonus_cents = payment.launch.terms.bonus_cents if finished else 0
+    """Apply `bonus_rule`."""
+    submission, campaign = payment.submission, payment.launch.campaign
+    if submission and campaign.kind is Kind.STUDY:
+        shares = min(submission.found, campaign.bundle_size)
+    else:
+        finished = submission and submission.done and submission.outcome in EARNS_BONUS
+        shares = campaign.bundle_size if finished else 0
+    payment.bonus_cents = share(payment.launch.terms.bonus_cents, shares, campaign.bundle_size)
 
 
 def catch_up(launch: Launch) -> None:

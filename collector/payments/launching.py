@@ -14,12 +14,12 @@ from collector.accounts import audit
 from collector.campaigns import collection_of, find_campaign
 from collector.database import db, lock
 from collector.errors import Refused
-from collector.models.campaigns import Campaign, CampaignState
+from collector.models.campaigns import Campaign, CampaignState, Kind
 from collector.models.payments import Launch, new_code
 from collector.models.tasks import Task
 from collector.payments import recruiting
 from collector.payments.amounts import money
-from collector.payments.earnings import BONUS_RULE
+from collector.payments.earnings import bonus_rule
 from collector.payments.locking import lock_launch
 from collector.payments.plan import Plan
 from collector.quality.verdicts import VOTES_TO_DECIDE
@@ -100,7 +100,7 @@ def estimate(campaign: Campaign, plan: Plan) -> Estimate:
     _check_unlaunched(campaign)
     kind = RECRUITERS[plan.recruiter]
     public_url = current_app.config["PUBLIC_URL"] or ""
-    bonus = f" A bonus of {money(plan.bonus, plan.currency)} is paid {BONUS_RULE}."
+    bonus = f" A bonus of {money(plan.bonus, plan.currency)} is paid {bonus_rule(campaign)}."
     terms = Terms(
         title=campaign.name,
         description=(plan.description or f"{work_in_words(campaign)}.") + bonus * bool(plan.bonus),
@@ -226,7 +226,8 @@ def _places_needed(campaign: Campaign) -> int:
     """For validation, this counts on the fewest votes for each sentence yet to be written."""
     tasks: float = tasks_wanted(campaign)
     writers = collection_of(campaign)
-    if writers is not campaign and (dialogues := tasks_wanted(writers)):
+    follows_writing = writers is not campaign and writers.kind is Kind.PARAPHRASE
+    if follows_writing and (dialogues := tasks_wanted(writers)):
         sample = db.session.scalars(
             select(Task.content).filter_by(campaign_id=writers.id).limit(200)
         )

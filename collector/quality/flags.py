@@ -10,8 +10,15 @@ FASTEST_VOTE_SECONDS = 1.0
 def sentence_flags(
     text: str, prompt: Prompt, seconds: float, keystrokes: int | None, pasted: int | None
 ) -> dict[str, str] | None:
+    names = sum(len(cue["value"]) for cue in prompt["cues"])
+    return writing_flags(text, names, seconds, keystrokes, pasted)
+
+
+def writing_flags(
+    text: str, names: int, seconds: float, keystrokes: int | None, pasted: int | None
+) -> dict[str, str] | None:
+    """Pasting a hard name is sensible, so up to `names` characters may be pasted."""
     flags = {}
-    names = sum(len(cue["value"]) for cue in prompt["cues"])  # pasting a hard name is sensible
     if pasted and pasted > names and 2 * pasted >= len(text):
         flags["pasted"] = (
             f"{pasted} characters pasted and {keystrokes or 0} keys pressed "

@@ -12,6 +12,7 @@ from collector.errors import Refused
 from collector.models.campaigns import Kind
 from collector.models.tasks import GIVEN_UP, Lease, LeaseState, Task
 from collector.models.workers import Outcome, Submission
+from collector.study import work as study
 from collector.tasks import leasing, paraphrase, validation
 from collector.tasks.submissions import finish
 
@@ -22,7 +23,10 @@ class Work(Protocol):
     """A kind of work. Its page is `templates/work/KIND.html`."""
 
     def show(self, submission: Submission, task: Task) -> dict[str, Any]:
-        """What the page needs to show the task's current step."""
+        """What the page needs to show the task's current step.
+
+        Under "slow" it may name a function to call first, while no lock is held.
+        """
 
     def answer(self, submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
         """Store the answer, or raise `Refused` before changing anything. Is the task done?"""
@@ -31,7 +35,11 @@ class Work(Protocol):
         """What the page needs to give feedback on a practice answer."""
 
 
-WORK: dict[Kind, Work] = {Kind.PARAPHRASE: paraphrase, Kind.VALIDATION: validation}
+WORK: dict[Kind, Work] = {
+    Kind.PARAPHRASE: paraphrase,
+    Kind.VALIDATION: validation,
+    Kind.STUDY: study,
+}
 
 _BY_TOKEN = Submission.token == sa.bindparam("given")
 _TOUCH = sa.update(Submission).where(_BY_TOKEN).values(seen_at=sa.bindparam("now"))
@@ -87,6 +95,8 @@ def leave(submission: Submission) -> None:
         outcome = Outcome.DECLINED
     elif submission.worker.stopped:
         outcome = Outcome.STOPPED
+    elif study.is_stuck(submission):  # through no fault of theirs, so it earns the full pay
+        outcome = Outcome.NO_WORK
     else:
         outcome = Outcome.NO_WORK if _ran_out(submission) else Outcome.LEFT
     finish(submission, outcome)

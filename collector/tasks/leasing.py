@@ -9,6 +9,7 @@ import random
 import time
 
 import sqlalchemy as sa
+from sqlalchemy.orm import aliased
 
 from collector.database import Json, db
 from collector.models.campaigns import Campaign
@@ -23,8 +24,13 @@ _UNSEEN = sa.select(Task.id).where(
         Lease.task_id == Task.id, Lease.worker_id == _WORKER, Lease.state != LeaseState.RETURNED
     ),
 )
+_MET = aliased(Task)
+_NEW_TARGET = Task.target.is_(None) | ~sa.exists().where(
+    _MET.target == Task.target, Lease.task_id == _MET.id, Lease.worker_id == _WORKER
+)
 _NEXT = (
     _UNSEEN.where(sa.text("task.open_slots > 0"), Task.author_id.is_distinct_from(_WORKER))
+    .where(_NEW_TARGET)
     .order_by(Task.id)
     .limit(1)
 )
@@ -48,6 +54,9 @@ _HELD = (
     .join(Task)
     .where(Lease.submission_id == sa.bindparam("submission"), _IS_HELD)
 )
+_TASK = (
+    sa.select(Task).where(Task.id == sa.bindparam("task")).execution_options(populate_existing=True)
+)
 _ADD_SLOTS = (
     sa.update(Task)
     .where(Task.id == sa.bindparam("task"), Task.gold.is_(None))
@@ -64,7 +73,6 @@ def lease_next(submission: Submission) -> tuple[Lease, Task] | None:
     """The oldest task that the worker may do, or now and then a gold question."""
     campaign, connection = submission.campaign, db.session.connection()
     who = {"campaign": campaign.id, "worker": submission.worker_id}
-    db.session.flush()
     task_id = connection.scalar(_NEXT_GOLD, who) if _gold_is_due(submission) else None
     task_id = task_id or connection.scalar(_CLAIM, who)
     if task_id is None:  # all are leased, or being leased at this moment
@@ -78,7 +86,7 @@ def grant(submission: Submission, task_id: int) -> tuple[Lease, Task]:
     lease = Lease(task_id=task_id, submission_id=submission.id, worker_id=submission.worker_id)
     renew(lease, submission.campaign)
     db.session.add(lease)
-    return lease, db.session.get_one(Task, task_id, populate_existing=True)
+    return lease, db.session.scalars(_TASK, {"task": task_id}).one()
 
 
 def renew(lease: Lease, campaign: Campaign) -> None:

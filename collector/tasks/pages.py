@@ -8,9 +8,9 @@ from typing import Any
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from collector.database import Json, db
+from collector.database import Json, db, lock
 from collector.errors import Refused
-from collector.models.campaigns import Campaign
+from collector.models.campaigns import Campaign, Kind
 from collector.models.tasks import LeaseState
 from collector.models.workers import Submission
 from collector.quality.checks import MAX_LENGTH
@@ -39,6 +39,11 @@ def show(token: str) -> ResponseReturnValue:
         if submission.outcome is None and not page:
             page = stage(submission, form)
     db.session.commit()
+    if slow := page.get("slow"):
+        slow()
+        lock(submission)
+        page = {} if submission.outcome else _task(submission, {})
+        db.session.commit()
     if submission.outcome is not None:
         return redirect(url_for("finish.show", token=token), 303)
     html = render_template(
@@ -60,7 +65,7 @@ def autosave(token: str) -> ResponseReturnValue:
 
 def preview(campaign: Campaign) -> str:
     """A task as a worker would see it, with nothing leased and nothing to send."""
-    prompt = campaign.briefing["practice"][0]
+    prompt = (campaign.briefing["practice"] or [campaign.briefing["example"]])[0]
     return render_template(
         f"work/{campaign.kind}.html", campaign=campaign, prompt=prompt, form={}, preview=True
     )
@@ -102,8 +107,10 @@ def _task(submission: Submission, form: Json) -> dict[str, Any]:
     held = leasing.held_by(submission)
     page: dict[str, Any] = {}
     current = held and form.get("step") == flow.step_name(*held) and not submission.worker.stopped
+    # In a study, skipping would let a worker choose their targets and agents.
+    skips = form.get("action") == "skip" and submission.campaign.kind is not Kind.STUDY
     try:
-        if held and current and form.get("action") == "skip":
+        if held and current and skips:
             leasing.give_back(*held, LeaseState.SKIPPED)
             held = None
         elif held and current:

@@ -52,7 +52,7 @@ def show(submission: Submission, task: Task) -> dict[str, Any]:
 
 
 def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
-    writing = _read(form)
+    writing = read_writing(form)
     text = tidy(writing.text)
     prompt: Prompt = task.content["turns"][task.step]
     check_sentence(text, prompt)
@@ -89,11 +89,11 @@ def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool
 
 
 def practise(prompt: Prompt, form: Json) -> dict[str, Any]:
-    text = tidy(_read(form).text)
+    text = tidy(read_writing(form).text)
     check_sentence(text, prompt)
     return {"text": text}
 
 
-def _read(form: Json) -> Writing:
+def read_writing(form: Json) -> Writing:
     with reading("The form"):
         return Writing.model_validate({name: value for name, value in form.items() if value})

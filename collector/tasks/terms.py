@@ -2,19 +2,20 @@
 
 from collector.models.campaigns import Campaign, Kind
 from collector.payments.amounts import money
-from collector.payments.earnings import BONUS_RULE
+from collector.payments.earnings import bonus_rule
 
 _TASKS = {
-    Kind.PARAPHRASE: "Write {} in your own words",
-    Kind.VALIDATION: "Check {} that others wrote",
+    Kind.PARAPHRASE: "Write {} in your own words, after a short practice",
+    Kind.VALIDATION: "Check {} that others wrote, after a short practice",
+    Kind.STUDY: "Have {} with an assistant, and pick from what it recommends",
 }
-_UNITS = {Kind.PARAPHRASE: "short dialogue", Kind.VALIDATION: "sentence"}
+_UNITS = {Kind.PARAPHRASE: "short dialogue", Kind.VALIDATION: "sentence", Kind.STUDY: "short chat"}
 
 
 def work_in_words(campaign: Campaign) -> str:
     size, unit = campaign.bundle_size, _UNITS[campaign.kind]
     amount = f"up to {size} {unit}s" if size > 1 else f"one {unit}"
-    return f"{_TASKS[campaign.kind].format(amount)}, after a short practice"
+    return _TASKS[campaign.kind].format(amount)
 
 
 def terms(campaign: Campaign) -> dict[str, str]:
@@ -27,5 +28,5 @@ def terms(campaign: Campaign) -> dict[str, str]:
         told["Time"] = f"About {offer.minutes} minutes"
         told["Pay"] = f"{pay}, even if the tasks run out first" if offer.pay_cents else "Unpaid"
         if offer.pay_cents or offer.bonus_cents:
-            told["Bonus"] = f"{bonus} {BONUS_RULE}" if offer.bonus_cents else "None"
+            told["Bonus"] = f"{bonus} {bonus_rule(campaign)}" if offer.bonus_cents else "None"
     return told | {"Contact": campaign.contact}

@@ -1,0 +1,45 @@
+"""A command's options, made from the same settings as its page's form."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+from pydantic import BaseModel
+
+from trainer.commands.common import PATH
+from trainer.errors import reading
+
+Command = Callable[..., None]
+IN_A_FILE = ("consent", "questions")  # texts of several lines
+
+
+def settings_options(settings: type[BaseModel], *left_out: str) -> Callable[[Command], Command]:
+    def add_options(command: Command) -> Command:
+        for name, field in reversed(settings.model_fields.items()):
+            choices = [choice for choice in get_args(field.annotation) if isinstance(choice, str)]
+            how: dict[str, Any] = {"help": field.description}
+            if name in IN_A_FILE:
+                how = {"help": f"A text file. {how['help']}", "type": PATH}
+                how["callback"] = _text_or(field.default)
+            else:
+                how |= {"required": True} if field.is_required() else {"default": field.default}
+            if choices:
+                how["type"] = click.Choice(choices)
+            elif field.annotation is bool:
+                how["is_flag"] = True
+            if name not in left_out:
+                command = click.option(f"--{name.replace('_', '-')}", **how)(command)
+        return command
+
+    return add_options
+
+
+def _text_or(default: str) -> Callable[[click.Context, click.Parameter, Path | None], str]:
+    def read(context: click.Context, option: click.Parameter, path: Path | None) -> str:
+        if path is None:
+            return default
+        with reading(path):
+            return path.read_text(encoding="utf-8-sig")
+
+    return read

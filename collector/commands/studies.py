@@ -1,0 +1,118 @@
+"""Commands that size, create and report on user studies. `campaign launch` opens one."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from collector.commands.common import in_app
+from collector.commands.exports import write_text
+from collector.commands.options import settings_options
+from collector.study.settings import Design, StudySettings
+from trainer.commands.common import PATH, json_option, print_json, report
+from trainer.errors import reading
+
+study_argument = click.argument("study_id", metavar="STUDY", type=click.IntRange(1, 2**31 - 1))
+
+
+@click.group()
+def study() -> None:
+    """Compare trained agents with people."""
+
+
+@study.command()
+@settings_options(Design)
+@json_option
+def size(as_json: bool, **choices: Any) -> None:
+    """Say how many dialogues it takes to detect a difference in success."""
+    from collector.study import sizing
+
+    with reading("study size"):
+        design = Design(**choices)
+    report(sizing.size(design), as_json)
+
+
+@study.command()
+@click.argument("runs", nargs=-1, required=True)
+@settings_options(StudySettings, "runs")
+@json_option
+@in_app
+def create(as_json: bool, **choices: Any) -> None:
+    """Draft a study of two or more RUNS, named as in `add run`."""
+    from collector.study import sizing
+    from collector.study.creating import create_study
+
+    with reading("study"):
+        settings = StudySettings(**choices)
+    created = create_study(settings)
+    detects = sizing.smallest_difference(sizing.design_of(created), created.dialogues)
+    ids = {"study": created.id, "validation": created.campaign.validation_id}
+    report(ids | {"smallest_detectable_difference": detects}, as_json)
+
+
+@study.command("list")
+@json_option
+@in_app
+def list_studies(as_json: bool) -> None:
+    """Show each study, and how far it is."""
+    from collector.study.corrections import count_waiting
+    from collector.study.creating import studies
+    from collector.study.outcomes import count_finished
+
+    rows = [
+        {"study": each.id, "validation": each.campaign.validation_id, "name": each.campaign.name}
+        | {"state": each.campaign.state, "rehearsal": each.campaign.rehearsal}
+        | {"agents": {arm.name: arm.run.fingerprint for arm in each.arms}}
+        | {"planned": each.dialogues, "dialogues": count_finished(each)}
+        | {"misread_turns": count_waiting(each)}
+        for each in studies()
+    ]
+    if as_json:
+        return print_json(rows)
+    for row in rows:
+        report(row, as_json)
+        click.echo()
+    return None
+
+
+@study.command()
+@study_argument
+@json_option
+@in_app
+def results(study_id: int, as_json: bool) -> None:
+    """Show each agent's figures, with people and simulated, and the tests between agents."""
+    from collector.study.creating import find_study
+    from collector.study.results import in_words, results_of
+
+    found = results_of(find_study(study_id))
+    report(asdict(found) if as_json else in_words(found), as_json)
+
+
+@study.command()
+@study_argument
+@click.argument("table", type=click.Choice(["dialogues", "log", "results"]))
+@click.option("--out", type=PATH, required=True, help="The file: .csv or .jsonl.")
+@in_app
+def export(study_id: int, table: str, out: Path) -> None:
+    """Write a row for each dialogue, turn or figure. Workers appear by pseudonym."""
+    from collector.study import exports
+    from collector.study.creating import find_study
+
+    write_text(out, exports.export(find_study(study_id), table, out.suffix.lower().lstrip(".")))
+
+
+@study.command()
+@study_argument
+@json_option
+@in_app
+def validate(study_id: int, as_json: bool) -> None:
+    """Send the misread turns to the study's validation campaign."""
+    from collector.study.corrections import send_all
+    from collector.study.creating import find_study
+
+    turns, sentences = send_all(find_study(study_id))
+    report({"turns": turns, "sentences": sentences}, as_json)
+
+
+COMMANDS = [study]

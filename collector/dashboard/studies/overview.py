@@ -1,0 +1,103 @@
+"""Sizing and creating a study, following it, and downloading its data."""
+
+from typing import Any
+
+from flask import (
+    Blueprint,
+    Response,
+    abort,
+    redirect,
+    render_template,
+    request,
+    stream_with_context,
+    url_for,
+)
+from flask.typing import ResponseReturnValue
+from pydantic import ValidationError
+
+from collector.dashboard.common import field_errors
+from collector.dashboard.studies.common import study_or_404
+from collector.database import db
+from collector.exports import FORMATS
+from collector.library import newest_first
+from collector.models.library import StoredRun
+from collector.progress import funnel
+from collector.study import exports, sizing
+from collector.study.corrections import count_waiting
+from collector.study.creating import create_study, studies
+from collector.study.outcomes import count_finished
+from collector.study.settings import Design, StudySettings
+from collector.tasks.leasing import tasks_wanted
+from trainer.errors import InputError
+
+blueprint = Blueprint("studies", __name__, url_prefix="/studies")
+
+
+@blueprint.get("")
+def listing() -> str:
+    return render_template(
+        "dashboard/studies/listing.html",
+        studies=[(each, count_finished(each), count_waiting(each)) for each in studies()],
+        runs=newest_first(StoredRun),
+    )
+
+
+@blueprint.route("/new", methods=["GET", "POST"])
+def new() -> ResponseReturnValue:
+    """`?runs=FINGERPRINT&runs=...` ticks those runs."""
+    given: dict[str, Any] = {name: value for name, value in request.values.items() if value}
+    given["runs"] = request.values.getlist("runs")
+    errors: dict[str, str] = {}
+    design = None
+    try:
+        design = Design.model_validate(given | {"agents": max(2, len(given["runs"]))})
+        if request.method == "POST" and given.get("action") != "size":
+            study = create_study(StudySettings.model_validate(given))
+            db.session.commit()
+            return redirect(url_for(".show", campaign_id=study.id), 303)
+    except ValidationError as invalid:
+        errors = field_errors(invalid)
+    except InputError as refusal:
+        db.session.rollback()
+        errors[""] = str(refusal)
+    fields = [model.model_json_schema()["properties"] for model in (Design, StudySettings)]
+    page = render_template(
+        "dashboard/studies/new.html",
+        fields=fields[0] | fields[1],
+        runs=newest_first(StoredRun),
+        design=design,
+        sizes=design and sizing.size_table(design),
+        errors=errors,
+    )
+    return page, 422 if errors else 200
+
+
+@blueprint.get("/<int:campaign_id>")
+def show(campaign_id: int) -> str:
+    study = study_or_404(campaign_id)
+    design, validation = sizing.design_of(study), study.campaign.validation
+    return render_template(
+        "dashboard/studies/overview.html",
+        study=study,
+        campaign=study.campaign,
+        finished=count_finished(study),
+        misread=count_waiting(study),
+        votes_wanted=validation and tasks_wanted(validation),
+        funnel=funnel(study.campaign),
+        design=design,
+        sizes=sizing.size_table(design),
+        detects=sizing.smallest_difference(design, study.dialogues),
+    )
+
+
+@blueprint.get("/<int:campaign_id>/export/<what>.<any(jsonl, csv):file_format>")
+def download(campaign_id: int, what: str, file_format: str) -> Response:
+    study = study_or_404(campaign_id)
+    if what not in exports.TABLES:
+        abort(404)
+    name = f"{'rehearsal-' * study.campaign.rehearsal}study-{study.id}-{what}.{file_format}"
+    return Response(
+        stream_with_context(exports.export(study, what, file_format)),
+        mimetype=FORMATS[file_format],
+        headers={"Content-Disposition": f"attachment; filename={name}"},
+    )

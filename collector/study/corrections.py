@@ -1,0 +1,110 @@
+"""Closes the loop: a misread turn becomes a sentence, which validators judge like any other.
+
+Once accepted it is harvested and exported with the rest: as a template, as an alias, and as a
+labelled turn for the tracker.
+"""
+
+import sqlalchemy as sa
+from sqlalchemy.orm import joinedload
+
+from collector.database import db, lock
+from collector.errors import Refused
+from collector.library import open_dataset
+from collector.models.sentences import Sentence
+from collector.models.studies import Arm, Correction, Dialogue, Study, StudyTurn
+from collector.models.tasks import Task
+from collector.models.workers import Worker
+from collector.quality.checks import wording
+from collector.quality.verdicts import VOTES_TO_DECIDE
+from collector.study.faults import Guesser, Meaning, schema_of
+from collector.tasks.prompts import Question, prompt_for
+from trainer.data.ontology import Ontology
+
+SENT_AT_ONCE = 50  # before a commit, since workers' answers wait for it
+
+
+def misread(study: Study, handled: bool) -> sa.Select[tuple[StudyTurn]]:
+    return (
+        sa.select(StudyTurn)
+        .join(Dialogue)
+        .join(Arm)
+        .join(Worker)
+        .where(Arm.study_id == study.id, StudyTurn.fault.is_not(None), Worker.stopped.is_(None))
+        .where(StudyTurn.handled == handled)
+        .options(joinedload(StudyTurn.dialogue).joinedload(Dialogue.task))
+        .order_by(StudyTurn.id.desc())
+    )
+
+
+def count_waiting(study: Study) -> int:
+    waiting = misread(study, handled=False).with_only_columns(sa.func.count()).order_by(None)
+    return db.session.scalars(waiting).one()
+
+
+def guesser_for(study: Study) -> Guesser:
+    return Guesser(open_dataset(study.campaign.dataset).catalog.ontology)
+
+
+def send_all(study: Study) -> tuple[int, int]:
+    """Send the waiting turns with their likeliest meanings; commits. Counts turns, sentences."""
+    guesser = guesser_for(study)
+    turns = db.session.scalars(misread(study, handled=False)).all()[::-1]
+    guesses = [guesser.meanings(turn)[0] for turn in turns]
+    sentences = 0
+    for number, (turn, meanings) in enumerate(zip(turns, guesses, strict=True), 1):
+        sentences += _send(turn, meanings, guesser.ontology)
+        if number % SENT_AT_ONCE == 0:
+            db.session.commit()
+    db.session.commit()
+    return len(turns), sentences
+
+
+def send_one(turn: StudyTurn, key: str) -> int:
+    """With the meaning that has this key or, for an empty one, with the likeliest."""
+    if turn.fault is None:
+        raise Refused("This turn was not misread.")
+    guesser = guesser_for(turn.dialogue.arm.study)
+    best, others = guesser.meanings(turn)
+    chosen = [meaning for meaning in [*best, *others] if meaning.key == key] if key else best
+    if not chosen:
+        raise Refused("The target has no such value.")
+    return _send(turn, chosen, guesser.ontology)
+
+
+def _send(turn: StudyTurn, meanings: list[Meaning], ontology: Ontology) -> int:
+    """Returns how many sentences are new. No meaning of a turn is voted on twice."""
+    lock(turn)
+    dialogue, campaign = turn.dialogue, turn.dialogue.arm.study.campaign
+    tried = [sentence.schema for sentence in turn.sentences]
+    prompts = [prompt_for(schema_of(turn, meaning), ontology) for meaning in meanings]
+    fresh = [prompt for prompt in prompts if prompt["schema"] not in tried]
+    for prompt in fresh:
+        ballot = Task(
+            campaign_id=campaign.validation_id,
+            content=Question(**prompt, text=turn.text),
+            open_slots=VOTES_TO_DECIDE,
+            author_id=dialogue.worker_id,
+        )
+        db.session.add(ballot)
+        db.session.flush()
+        sentence = Sentence(
+            campaign_id=campaign.id,
+            task_id=ballot.id,  # it stands alone, as the turns around it have no labels
+            step=0,
+            submission_id=dialogue.submission_id,
+            worker_id=dialogue.worker_id,
+            ballot_id=ballot.id,
+            votes_wanted=VOTES_TO_DECIDE,
+            schema=prompt["schema"],
+            text=turn.text,
+            wording=wording(turn.text),
+            seconds=turn.seconds,
+            keystrokes=turn.keystrokes,
+            pasted=turn.pasted,
+            flags=turn.flags,
+        )
+        db.session.add(sentence)
+        db.session.flush()
+        db.session.add(Correction(turn_id=turn.id, sentence_id=sentence.id))
+    turn.handled = True
+    return len(fresh)

@@ -1,0 +1,118 @@
+"""Creates a study, and the validation campaign for the turns that its agents misread."""
+
+from collections import Counter
+
+import sqlalchemy as sa
+
+from collector import library
+from collector.agents import folder_of
+from collector.campaigns import Draft
+from collector.database import db
+from collector.errors import Refused
+from collector.models.campaigns import Campaign, Kind
+from collector.models.library import StoredDataset, StoredRun
+from collector.models.studies import Arm, Study
+from collector.study.settings import StudySettings
+from collector.study.targets import draw_targets, shown_of
+from trainer.data.dataset import Split
+from trainer.run_record import RunRecord, read_record
+from trainer.settings import USERS, UserSettings
+
+LONGEST_LIST = 50
+
+
+def create_study(settings: StudySettings) -> Study:
+    """A draft with its tasks. Each agent is simulated first, so a broken one is found now."""
+    runs = [library.find(StoredRun, key) for key in settings.runs]
+    records = [read_record(folder_of(run)) for run in runs]
+    _check_comparable(runs, records)
+    rules = _rules(settings, records[0])
+
+    # Imported here, so that a process that only collects never loads torch.
+    from collector.study.simulated import rank_rewards, simulate_run
+
+    simulations = [simulate_run(run, rules, settings.simulated_dialogues) for run in runs]
+    stored = _dataset_of(runs[0], records[0])
+    dataset, draft = library.open_dataset(stored), Draft(settings, stored)
+    pairs, ontology = simulations[0].targets, dataset.catalog.ontology
+    contents = list(draw_targets(dataset, pairs, settings.dialogues, settings.history, draft.rng))
+    if (distinct := len({each["item"] for each in contents})) < settings.dialogues_per_worker:
+        raise Refused(
+            f"The study has only {distinct} different targets, and no worker meets one twice. "
+            "Lower the dialogues per worker, or raise the dialogues."
+        )
+    # Anyone can see a preview, so it shows no test pair.
+    (example,) = draw_targets(dataset, dataset.pairs[Split.TRAIN], 1, settings.history, draft.rng)
+    campaign = Campaign(
+        **draft.shared,
+        kind=Kind.STUDY,
+        bundle_size=settings.dialogues_per_worker,
+        briefing={
+            "item": ontology.item,
+            "labels": {facet.name: facet.label for facet in ontology.facets},
+            "example": shown_of(example),
+            "practice": [],
+        },
+    )
+    draft.store(
+        campaign, [{"content": c, "target": f"{stored.name}/{c['item']}"} for c in contents]
+    )
+    study = Study(
+        campaign=campaign,
+        dialogues=settings.dialogues,
+        stored_rules=rules.model_dump(),
+        rewards=rank_rewards(rules),
+        explore=settings.explore,
+        questions=settings.statements,
+        arms=[
+            Arm(run=run, name=name, simulated=simulation.figures)
+            for run, name, simulation in zip(runs, _names(runs), simulations, strict=True)
+        ],
+    )
+    db.session.add(study)
+    db.session.flush()
+    return study
+
+
+def find_study(study_id: int) -> Study:
+    study = db.session.get(Study, study_id)
+    if study is None:
+        raise Refused(f"There is no study {study_id}; `study list` shows them all.")
+    return study
+
+
+def studies() -> list[Study]:
+    return list(db.session.scalars(sa.select(Study).order_by(Study.id.desc())))
+
+
+def _check_comparable(runs: list[StoredRun], records: list[RunRecord]) -> None:
+    if len({run.id for run in runs}) < len(runs):
+        raise Refused("A run is named twice. Choose different runs to compare.")
+    for run, record in zip(runs, records, strict=True):
+        if record.dataset_fingerprint != records[0].dataset_fingerprint:
+            raise Refused(
+                f"“{runs[0].name}” and “{run.name}” were trained on different datasets, or on "
+                "different versions of one, so they share no test pairs."
+            )
+
+
+def _rules(settings: StudySettings, first: RunRecord) -> UserSettings:
+    user = USERS.get(settings.user, first.settings.user)
+    return user.but(list_length=settings.list_length or min(user.list_length, LONGEST_LIST))
+
+
+def _dataset_of(run: StoredRun, record: RunRecord) -> StoredDataset:
+    """A run has its own copy, which joins the library if the original is not there."""
+    from trainer.runs import DATASET
+
+    known = sa.select(StoredDataset).filter_by(fingerprint=record.dataset_fingerprint)
+    stored = db.session.scalar(known)
+    if stored is None:
+        stored = library.add_dataset(folder_of(run) / DATASET, f"Dataset of {run.name}")
+        db.session.commit()  # or workers would wait for this transaction while targets are drawn
+    return stored
+
+
+def _names(runs: list[StoredRun]) -> list[str]:
+    uses = Counter(run.name for run in runs)
+    return [run.name + f" ({run.fingerprint[:6]})" * (uses[run.name] > 1) for run in runs]

@@ -1,0 +1,76 @@
+"""How each dialogue of a study ended, and whether it counts."""
+
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import sqlalchemy as sa
+
+from collector.database import db
+from collector.models.studies import ENDED, Arm, Dialogue, Stage, Study
+from collector.models.tasks import Lease, LeaseState
+from collector.models.workers import Worker
+
+
+class Ending(StrEnum):
+    FOUND = "found"
+    MISSED = "missed"
+    LEFT = "left"
+    ABANDONED = "abandoned"  # the worker went away after the agent had spoken
+    INCOMPLETE = "incomplete"  # the agent never answered
+    UNDER_WAY = "under way"
+
+
+# Walking away is a verdict on an agent. Leaving such dialogues out would flatter a tiresome one.
+COUNTED = (Ending.FOUND, Ending.MISSED, Ending.LEFT, Ending.ABANDONED)
+
+_HELD = Lease.state == LeaseState.HELD
+_UNANSWERED = Dialogue.stage.in_([Stage.WAITING, Stage.STUCK])
+ENDING = sa.case(
+    *((Dialogue.stage == stage, stage.value) for stage in ENDED),
+    ((Dialogue.stage == Stage.STUCK) | (_UNANSWERED & ~_HELD), Ending.INCOMPLETE.value),
+    (_HELD, Ending.UNDER_WAY.value),
+    else_=Ending.ABANDONED.value,
+).label("ending")
+
+
+def dialogues_of(study: Study, *columns: Any) -> sa.Select[Any]:
+    """The dialogues in which a word was said."""
+    return (
+        sa.select(*columns)
+        .select_from(Dialogue)
+        .join(Arm, Arm.id == Dialogue.arm_id)
+        .join(Lease, Lease.id == Dialogue.lease_id)
+        .join(Worker, Worker.id == Dialogue.worker_id)
+        .where(Arm.study_id == study.id, (Dialogue.actions > 0) | _UNANSWERED)
+    )
+
+
+def outcomes(study: Study, *conditions: sa.ColumnElement[bool]) -> pd.DataFrame:
+    """A row for each dialogue, by its id, scored as the engine scores a simulated one."""
+    query = dialogues_of(
+        study,
+        Dialogue.id.label("dialogue"),
+        Arm.name.label("agent"),
+        Worker.pseudonym.label("worker"),
+        Worker.stopped.is_not(None).label("stopped"),
+        ENDING,
+        Dialogue.actions.label("turns"),
+        (Dialogue.stage.in_([Stage.CHAT, Stage.LEFT])).label("left"),
+        *(Dialogue.rank, Dialogue.ratings),
+    ).where(*conditions)
+    rows = db.session.execute(query.order_by(Dialogue.id)).all()
+    table = pd.DataFrame(rows, columns=list(query.selected_columns.keys()))
+    table = table.astype({"rank": float, "turns": int, "stopped": bool, "left": bool})
+    rules, success = study.rules, table["ending"] == Ending.FOUND.value
+    rewards = np.array([rules.quit_reward, *study.rewards])
+    last = rewards[table["rank"].where(success, 0).astype(int)]
+    table["return"] = (table["turns"] - 1) * rules.turn_reward + last
+    counted = table["ending"].isin(COUNTED) & ~table["stopped"]
+    return table.assign(success=success, counted=counted).set_index("dialogue")
+
+
+def count_finished(study: Study) -> int:
+    counted = ENDING.in_([each.value for each in COUNTED]), Worker.stopped.is_(None)
+    return db.session.scalars(dialogues_of(study, sa.func.count()).where(*counted)).one()

@@ -1,0 +1,81 @@
+"""The agent's turn. The worker's message is committed first, and no lock is held meanwhile."""
+
+import logging
+from typing import TYPE_CHECKING
+
+import numpy as np
+import sqlalchemy as sa
+
+from collector import agents
+from collector.database import Json, db, lock
+from collector.models.studies import Dialogue, Stage, StudyTurn
+from collector.models.workers import Submission
+from collector.study.faults import fault_in, news
+from collector.study.targets import card
+
+if TYPE_CHECKING:
+    from trainer.chat.interview import Move
+
+RECOMMEND = "recommend"
+
+
+def reply(dialogue: Dialogue) -> None:
+    """Answer the last message. If the agent fails, the worker may try again or move on."""
+    turn = dialogue.turns[-1]
+    text, submission = turn.text, db.session.get_one(Submission, dialogue.submission_id)
+    try:
+        answer = _ask_agent(dialogue)
+    except Exception:
+        logging.getLogger(__name__).exception("The agent failed in dialogue %d", dialogue.id)
+        answer = None
+    lock(submission)
+    unanswered = sa.select(StudyTurn.id).filter_by(id=turn.id, text=text, action=None)
+    if db.session.scalar(unanswered) is None:  # another request was faster, or it is erased
+        return
+    db.session.refresh(dialogue)
+    if answer is None:
+        dialogue.stage = Stage.STUCK
+    else:
+        _record(dialogue, turn, *answer)
+
+
+def _ask_agent(dialogue: Dialogue) -> tuple["Move", list[Json], int | None]:
+    """Its move, its list, and the target's rank there."""
+    # Imported here, so that a process that only collects never loads torch.
+    from trainer.chat.interview import Interview
+    from trainer.trackers.base import Utterance
+
+    study, content = dialogue.arm.study, dialogue.task.content
+    said = [
+        Utterance(turn.text, turn.question, (turn.requested,) if turn.requested else ())
+        for turn in dialogue.turns
+    ]
+    with agents.in_use(dialogue.arm.run) as loaded:
+        move = Interview(loaded.run, study.rules).respond(
+            content["user"], said, study.explore, np.random.default_rng()
+        )
+    catalog = loaded.run.data.catalog
+    target = catalog.item_index[content["item"]]
+    rank = move.items.index(target) + 1 if target in move.items else None
+    return move, [card(catalog, item) | {"id": catalog.ids[item]} for item in move.items], rank
+
+
+def _record(
+    dialogue: Dialogue, turn: StudyTurn, move: "Move", items: list[Json], rank: int | None
+) -> None:
+    before = dialogue.turns[-2].understood if turn.number > 1 else None
+    now = move.understood
+    turn.understood = {"values": now.values, "excluded": now.excluded, "dontknow": now.dontknow}
+    turn.heard = news(before, turn.understood)
+    turn.fault = fault_in(turn.heard, turn.requested, dialogue.task.content["facets"])
+    turn.belief = move.belief
+    turn.action, turn.reply = _action(move.facet), move.question
+    turn.chances = {_action(facet): chance for facet, chance in move.chances.items()}
+    turn.probability, turn.policy_probability = move.chances[move.facet], move.policy_chance
+    dialogue.actions = turn.number
+    dialogue.items, dialogue.rank = items, rank
+    dialogue.stage = Stage.CHAT if move.facet else Stage.LIST
+
+
+def _action(facet: str | None) -> str:
+    return f"ask:{facet}" if facet else RECOMMEND

@@ -1,0 +1,127 @@
+"""A study as a kind of work: read a history, chat, pick from the list, and rate.
+
+A page gets only what `show` hands it, which names neither the target nor the agent.
+"""
+
+import time
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from collector.database import Json, db
+from collector.errors import Refused
+from collector.models.studies import ENDED, Dialogue, Stage, Study, StudyTurn
+from collector.models.tasks import Lease, LeaseState, Task
+from collector.models.workers import Submission
+from collector.quality.checks import MAX_LENGTH, tidy
+from collector.quality.flags import writing_flags
+from collector.study.assignment import start_dialogue
+from collector.study.replies import reply
+from collector.study.targets import shown_of
+from collector.tasks.paraphrase import read_writing
+
+MOST_PICKS, LONGEST_COMMENT = 3, 1000
+SCALE = ("1", "2", "3", "4", "5")
+
+
+def show(submission: Submission, task: Task) -> dict[str, Any]:
+    study = db.session.get_one(Study, submission.campaign_id)
+    held = sa.select(Lease).filter_by(submission_id=submission.id, state=LeaseState.HELD)
+    dialogue = _under_way(submission) or start_dialogue(study, db.session.scalars(held).one())
+    ended = dialogue.stage in ENDED
+    listed = dialogue.items if dialogue.stage is Stage.LIST else []
+    page = shown_of(task.content) | {
+        "stage": "questions" if ended else dialogue.stage,  # not whether the target was found
+        "said": [(turn.text, turn.reply) for turn in dialogue.turns],
+        "items": [{"title": item["title"], "facets": item["facets"]} for item in listed],
+        "questions": study.questions,
+        "most_picks": MOST_PICKS,
+        "longest_comment": LONGEST_COMMENT,
+        "part_done": 0 if dialogue.stage is Stage.HISTORY else 0.8 if ended else 0.4,
+    }
+    # Also after a reload, since a restart may have cut the agent short.
+    return page | {"slow": partial(reply, dialogue)} if dialogue.stage is Stage.WAITING else page
+
+
+def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
+    dialogue, action = _under_way(submission), form.get("action", "send")
+    assert dialogue, "a form names a step only once its page has been shown"
+    questions = dialogue.arm.study.questions
+    finished = False
+    match dialogue.stage, action:
+        case Stage.HISTORY, "send":
+            dialogue.stage = Stage.CHAT
+        case Stage.CHAT | Stage.STUCK, "send":
+            _add_message(dialogue, lease, task, form)
+        case Stage.CHAT, "leave" if dialogue.turns:
+            dialogue.stage, finished = Stage.LEFT, not questions
+        case Stage.STUCK, "leave":
+            finished = True  # it stays incomplete, and there is nothing to rate
+        case Stage.LIST, "send" | "none":
+            _pick(dialogue, form if action == "send" else None)
+            submission.found += dialogue.stage is Stage.FOUND
+            finished = not questions
+        case stage, "send" if stage in ENDED:
+            _rate(dialogue, questions, form)
+            finished = True
+        case _:
+            raise Refused("That is not possible at this point of the dialogue.")
+    task.step += 1
+    return finished
+
+
+def practise(prompt: Json, form: Json) -> dict[str, Any]:
+    raise Refused("A study has no practice round.")
+
+
+def is_stuck(submission: Submission) -> bool:
+    """Whether an agent has failed to answer this worker."""
+    dialogue = _under_way(submission)
+    return dialogue is not None and dialogue.stage is Stage.STUCK
+
+
+def _under_way(submission: Submission) -> Dialogue | None:
+    own = sa.select(Dialogue).join(Lease).filter_by(submission_id=submission.id)
+    held = own.where(sa.text("lease.state = 'held'"))  # a literal, for the partial index
+    return db.session.scalar(held.execution_options(populate_existing=True))
+
+
+def _add_message(dialogue: Dialogue, lease: Lease, task: Task, form: Json) -> None:
+    writing = read_writing(form)
+    text = tidy(writing.text)
+    if not 0 < len(text) <= MAX_LENGTH:
+        raise Refused(f"Write a message of up to {MAX_LENGTH} characters.")
+    retries, dialogue.stage = dialogue.stage is Stage.STUCK, Stage.WAITING
+    if retries and dialogue.turns[-1].text == text:
+        return
+    if not retries:
+        last = dialogue.turns[-1] if dialogue.turns else None
+        turn = StudyTurn(number=len(dialogue.turns) + 1, question="")
+        if last and last.reply and last.action:
+            turn.question, turn.requested = last.reply, last.action.removeprefix("ask:")
+        dialogue.turns.append(turn)
+    turn = dialogue.turns[-1]
+    turn.text, turn.sent_at, turn.seconds = text, time.time(), time.time() - lease.shown_at
+    turn.keystrokes, turn.pasted = writing.keystrokes, writing.pasted
+    names = max(len(value) for values in task.content["facets"].values() for value in values)
+    turn.flags = writing_flags(text, names, turn.seconds, turn.keystrokes, turn.pasted)
+
+
+def _pick(dialogue: Dialogue, form: Json | None) -> None:
+    """`form` is None where the worker says that no item fits."""
+    ranks = range(1, len(dialogue.items) + 1)
+    picks = [rank for rank in ranks if f"pick:{rank}" in (form or {})]
+    if form is not None and not 0 < len(picks) <= MOST_PICKS:
+        raise Refused(f"Pick 1 to {MOST_PICKS} from the list, or say that none of them fits.")
+    dialogue.picks = picks
+    dialogue.stage = Stage.FOUND if dialogue.rank in picks else Stage.MISSED
+
+
+def _rate(dialogue: Dialogue, questions: list[str], form: Json) -> None:
+    given = {text: form.get(f"rating:{number}") for number, text in enumerate(questions, 1)}
+    comment = tidy(form.get("comment", ""))
+    if not set(given.values()) <= {None, *SCALE} or len(comment) > LONGEST_COMMENT:
+        raise Refused(f"Rate from 1 to 5, and keep a comment to {LONGEST_COMMENT:,} characters.")
+    dialogue.ratings = {text: int(rating) for text, rating in given.items() if rating}
+    dialogue.comment = comment or None
