@@ -57,7 +57,7 @@ class Campaign(Record):
     lease_minutes: Mapped[int]
     contact: Mapped[str]
     consent: Mapped[str]
-    briefing: Mapped[Json] = mapped_column(deferred=True)  # examples and the practice round
+    briefing: Mapped[Json]  # examples and the practice round
     created_at: Mapped[float] = mapped_column(default=time.time)
 
     # Paraphrase only.
