@@ -35,4 +35,4 @@ def start_dialogue(study: Study, lease: Lease) -> Dialogue:
 
 def _count(arms: list[int], *conditions: sa.ColumnElement[bool]) -> Counter[int]:
     own = sa.select(Dialogue.arm_id, sa.func.count()).where(Dialogue.arm_id.in_(arms), *conditions)
-    return Counter(dict(db.session.execute(own.group_by(Dialogue.arm_id)).tuples().all()))
+    return Counter({row[0]: row[1] for row in db.session.execute(own.group_by(Dialogue.arm_id))})

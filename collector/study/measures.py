@@ -83,9 +83,11 @@ def difference(
         [(ours - ours.mean()) / len(ours), (theirs.mean() - theirs) / len(theirs)]
     )
     test = estimate(gap + count * influence, people[influence.index])
-    if interval := _interval(test):
-        return Difference(gap, count, interval[0], interval[1], test.p_value)
-    return Difference(gap, count)
+    if not (interval := _interval(test)):
+        return Difference(gap, count)
+    lowest, highest = _limits(str(ours.name))
+    low, high = np.clip(interval, lowest - highest, highest - lowest).tolist()
+    return Difference(gap, count, low, high, test.p_value)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -100,8 +102,9 @@ def _interval(found: Estimate) -> list[float]:
 
 
 def _limits(name: str) -> tuple[float, float]:
+    """Between which a measure lies."""
     if name.endswith("_rate"):
         return 0, 1
     if name.startswith("question_"):
         return 1, 5
-    return -np.inf if name == "average_return" else 1, np.inf
+    return (-np.inf if name == "average_return" else 1), np.inf

@@ -12,13 +12,14 @@ import sqlalchemy as sa
 from collector.database import Json, db
 from collector.errors import Refused
 from collector.models.studies import ENDED, Dialogue, Stage, Study, StudyTurn
-from collector.models.tasks import Lease, LeaseState, Task
+from collector.models.tasks import Lease, Task
 from collector.models.workers import Submission
 from collector.quality.checks import MAX_LENGTH, tidy
 from collector.quality.flags import writing_flags
 from collector.study.assignment import start_dialogue
 from collector.study.replies import reply
 from collector.study.targets import shown_of
+from collector.tasks import leasing
 from collector.tasks.paraphrase import read_writing
 
 MOST_PICKS, LONGEST_COMMENT = 3, 1000
@@ -27,8 +28,9 @@ SCALE = ("1", "2", "3", "4", "5")
 
 def show(submission: Submission, task: Task) -> dict[str, Any]:
     study = db.session.get_one(Study, submission.campaign_id)
-    held = sa.select(Lease).filter_by(submission_id=submission.id, state=LeaseState.HELD)
-    dialogue = _under_way(submission) or start_dialogue(study, db.session.scalars(held).one())
+    held = leasing.held_by(submission)
+    assert held
+    dialogue = _dialogue_of(held[0]) or start_dialogue(study, held[0])
     ended = dialogue.stage in ENDED
     listed = dialogue.items if dialogue.stage is Stage.LIST else []
     page = shown_of(task.content) | {
@@ -45,7 +47,7 @@ def show(submission: Submission, task: Task) -> dict[str, Any]:
 
 
 def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
-    dialogue, action = _under_way(submission), form.get("action", "send")
+    dialogue, action = _dialogue_of(lease), form.get("action", "send")
     assert dialogue, "a form names a step only once its page has been shown"
     questions = dialogue.arm.study.questions
     finished = False
@@ -77,14 +79,14 @@ def practise(prompt: Json, form: Json) -> dict[str, Any]:
 
 def is_stuck(submission: Submission) -> bool:
     """Whether an agent has failed to answer this worker."""
-    dialogue = _under_way(submission)
+    held = leasing.held_by(submission)
+    dialogue = _dialogue_of(held[0]) if held else None
     return dialogue is not None and dialogue.stage is Stage.STUCK
 
 
-def _under_way(submission: Submission) -> Dialogue | None:
-    own = sa.select(Dialogue).join(Lease).filter_by(submission_id=submission.id)
-    held = own.where(sa.text("lease.state = 'held'"))  # a literal, for the partial index
-    return db.session.scalar(held.execution_options(populate_existing=True))
+def _dialogue_of(lease: Lease) -> Dialogue | None:
+    own = sa.select(Dialogue).filter_by(lease_id=lease.id)
+    return db.session.scalar(own.execution_options(populate_existing=True))
 
 
 def _add_message(dialogue: Dialogue, lease: Lease, task: Task, form: Json) -> None:

@@ -1,0 +1,81 @@
+import shutil
+
+import pytest
+from safetensors.torch import save_model
+
+from collector import library
+from collector.database import db
+from collector.models.campaigns import CampaignState
+from collector.study import simulated
+from collector.study.creating import create_study
+from collector.study.settings import StudySettings
+from tests.collector.study.people import Participant
+from trainer import runs, storage
+from trainer.policies.learning import make_policy
+from trainer.run_record import KIND, RECORD
+from trainer.workshop import WEIGHTS
+
+NAMES = ["learned-agent", "rule-agent", "hasty-agent"]
+_simulations = {}
+
+
+def with_rule(run, policy, out):
+    """A copy of `run` whose policy is a rule, and so needs no training."""
+    recipe = run.record.recipe.model_copy(update={"policy": policy})
+    with storage.writing_folder(out, KIND) as draft:
+        shutil.copytree(run.folder, draft, dirs_exist_ok=True)
+        (draft / storage.MANIFEST).unlink()
+        save_model(make_policy(policy, run.data), str(draft / runs.POLICY / WEIGHTS))
+        record = run.record.model_copy(update={"recipe": recipe})
+        (draft / RECORD).write_text(record.model_dump_json())
+    return out
+
+
+@pytest.fixture(scope="session")
+def run_folders(sample_run, tmp_path_factory):
+    """The learned agent, one that asks until it knows three facets, and one that needs one."""
+    folder = tmp_path_factory.mktemp("rules")
+    rules = [with_rule(sample_run, policy, folder / policy) for policy in ("maxent@3", "maxent@1")]
+    return dict(zip(NAMES, [sample_run.folder, *rules], strict=True))
+
+
+@pytest.fixture
+def agents(app, run_folders, monkeypatch):
+    """Adds the runs to the app. Each is simulated once for all tests."""
+    simulate_run = simulated.simulate_run
+
+    def remembered(run, *choices):
+        key = run.fingerprint, repr(choices)
+        _simulations[key] = _simulations.get(key) or simulate_run(run, *choices)
+        return _simulations[key]
+
+    monkeypatch.setattr(simulated, "simulate_run", remembered)
+    monkeypatch.setattr("collector.campaigns.GOLD_QUESTIONS", 0)
+    with app.app_context():
+        for name, folder in run_folders.items():
+            library.add_run(folder, name)
+        db.session.commit()
+
+
+@pytest.fixture
+def open_study(app, agents):
+    """Returns the campaign of a new study, open without a recruiter unless it is a `draft`."""
+
+    def open_study(draft=False, **settings):
+        defaults = {"name": "Dinner", "contact": "the lab", "runs": NAMES[:2], "seed": 0}
+        defaults |= {"dialogues": 12, "dialogues_per_worker": 2, "gold_per_bundle": 0}
+        with app.app_context():
+            chosen = StudySettings(simulated_dialogues=200, **defaults | settings)
+            campaign = create_study(chosen).campaign
+            if not draft:
+                campaign.state = campaign.validation.state = CampaignState.OPEN
+            db.session.commit()
+            return campaign
+
+    return open_study
+
+
+@pytest.fixture
+def join(app):
+    """A worker who has consented, and is looking at their first history."""
+    return lambda campaign, name: Participant(app, campaign, name).consent()
