@@ -70,8 +70,9 @@ class FactorizationMachine(Recommender):
             return functional.mse_loss(predicted, wanted)
 
         def dev_scores(pairs: Pairs, rows: slice) -> Tensor:
-            beliefs = SparseBeliefs(dev_beliefs.values[rows], dev_beliefs.weights[rows])
-            return self._item_terms(self.users[tensor(pairs.users)] + beliefs.times(self.values))
+            return self._item_terms(
+                self.users[tensor(pairs.users)] + dev_beliefs[rows].times(self.values)
+            )
 
         # It is used to rank, so its checkpoint is the one that ranks best.
         lesson.train(

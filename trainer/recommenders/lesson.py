@@ -30,6 +30,9 @@ class SparseBeliefs:
     values: Tensor  # [..., BELIEF_WIDTH] value indices
     weights: Tensor
 
+    def __getitem__(self, rows: slice | tuple[Tensor, Tensor]) -> "SparseBeliefs":
+        return SparseBeliefs(self.values[rows], self.weights[rows])
+
     def times(self, matrix: Tensor) -> Tensor:
         """The product of the beliefs with `matrix` [values, width]."""
         return nn.functional.embedding_bag(
@@ -86,8 +89,11 @@ class RecommenderLesson:
         """For each item, the tracker's belief at some turn of some dialogue about it."""
         stored = self._stored_beliefs
         moments = self.rng.integers(stored.values.shape[1], size=len(items))
-        rows = self.data.tensor(items), self.data.tensor(moments)
-        return SparseBeliefs(stored.values[rows], stored.weights[rows])
+        return stored[self.data.tensor(items), self.data.tensor(moments)]
+
+    @cached_property
+    def dev_beliefs(self) -> SparseBeliefs:
+        return self.beliefs_about(self.dev.items)
 
     @cached_property
     def _stored_beliefs(self) -> SparseBeliefs:

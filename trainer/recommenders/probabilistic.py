@@ -14,6 +14,8 @@ from trainer.recommenders.lesson import RecommenderLesson, SparseBeliefs
 from trainer.tensors import DatasetTensors
 from trainer.trackers.base import Belief
 
+TASTE_BOOSTS = (1, 1.25, 1.5, 2, 2.5, 3)  # of the first weight of w_c, chosen on dev
+
 
 class NonPersonalizedRecommender(Recommender):
     """Scores an item by `belief @ W @ item's values`."""
@@ -56,8 +58,6 @@ class NonPersonalizedRecommender(Recommender):
         )
 
     def fit(self, lesson: RecommenderLesson) -> None:
-        dev_beliefs = lesson.beliefs_about(lesson.dev.items)
-
         def loss() -> Tensor:
             pairs = lesson.draw(lesson.liked)
             items = lesson.with_negatives(pairs.items, by_frequency=True)
@@ -70,11 +70,14 @@ class NonPersonalizedRecommender(Recommender):
                 scores - sampling + self.offset + beliefs.times(self.offset_by_value)
             )
 
-        def dev_scores(pairs: Pairs, rows: slice) -> Tensor:
-            beliefs = SparseBeliefs(dev_beliefs.values[rows], dev_beliefs.weights[rows])
-            return self._scores(self.profile(Audience(pairs.users)), beliefs.times(self.matching))
+        lesson.train("Recommender", self, loss, lambda: self._dev_mrr(lesson), 0.003, [0.02])
 
-        lesson.train("Recommender", self, loss, lambda: lesson.dev_mrr(dev_scores), 0.003, [0.02])
+    def _dev_mrr(self, lesson: RecommenderLesson) -> float:
+        def scores(pairs: Pairs, rows: slice) -> Tensor:
+            query = lesson.dev_beliefs[rows].times(self.matching)
+            return self._scores(self.profile(Audience(pairs.users)), query)
+
+        return lesson.dev_mrr(scores)
 
 
 class PersonalizedRecommender(NonPersonalizedRecommender):
@@ -101,6 +104,13 @@ class PersonalizedRecommender(NonPersonalizedRecommender):
         self.users.data = functional.pad(pretrained.users.data, (0, 1), value=1)
         self.items.data = torch.column_stack([pretrained.items.data, pretrained.item_bias.data])
         super().fit(lesson)
+        # A few random negatives are told apart by their facets alone, so taste is undervalued.
+        learned, tried = self.blend[0].item(), {}
+        with torch.no_grad():
+            for boost in TASTE_BOOSTS:
+                self.blend[0] = learned * boost
+                tried[boost] = self._dev_mrr(lesson)
+            self.blend[0] = learned * max(tried, key=tried.__getitem__)
 
 
 def negative_sampling_loss(scores: Tensor) -> Tensor:
