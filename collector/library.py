@@ -2,6 +2,7 @@
 
 import shutil
 import tempfile
+import time
 from functools import lru_cache
 from pathlib import Path
 from typing import TypeVar
@@ -16,6 +17,7 @@ from trainer import storage
 from trainer.data.dataset import Dataset, load_dataset
 from trainer.data.importing import import_source
 from trainer.data.readers.sample import generate_sample
+from trainer.run_record import read_record
 
 SAMPLE_NAME, SAMPLE_ITEMS = "Sample restaurants", 1500
 
@@ -23,7 +25,7 @@ S = TypeVar("S", bound=Stored)
 _load_dataset = lru_cache(maxsize=2)(load_dataset)
 
 
-def add_dataset(folder: Path, name: str) -> StoredDataset:
+def add_dataset(folder: Path, name: str, notes: str = "") -> StoredDataset:
     dataset = load_dataset(folder)
     _keep(folder, current_home().datasets / dataset.fingerprint)
     insert_once(
@@ -33,8 +35,15 @@ def add_dataset(folder: Path, name: str) -> StoredDataset:
         items=dataset.catalog.n_items,
         facets=dataset.catalog.ontology.n_facets,
         synthetic=dataset.about.synthetic,
+        outline={
+            facet.name: {"label": facet.label, "kind": facet.kind}
+            for facet in dataset.catalog.ontology.facets
+        },
+        notes=notes,
     )
-    return find(StoredDataset, dataset.fingerprint)
+    stored = find(StoredDataset, dataset.fingerprint)
+    stored.added_at = time.time()  # going back to an earlier version makes it the newest again
+    return stored
 
 
 def add_sample_dataset() -> StoredDataset:
@@ -43,18 +52,20 @@ def add_sample_dataset() -> StoredDataset:
         return add_dataset(sample.folder, SAMPLE_NAME)
 
 
-def add_run(folder: Path, name: str) -> StoredRun:
-    storage.open_folder(folder, "run")
+def add_run(folder: Path, name: str, rehearsal: bool = False) -> StoredRun:
+    record = read_record(folder).model_dump(mode="json")
     fingerprint = storage.fingerprint([folder / storage.MANIFEST])  # it holds each file's digest
     _keep(folder, current_home().runs / fingerprint)
-    insert_once(StoredRun, fingerprint=fingerprint, name=name)
+    insert_once(
+        StoredRun, fingerprint=fingerprint, name=name, stored_record=record, rehearsal=rehearsal
+    )
     return find(StoredRun, fingerprint)
 
 
 def find(model: type[S], key: str) -> S:
     """The dataset or run with this fingerprint, or the newest with this name."""
     matches = sa.select(model).where((model.fingerprint == key) | (model.name == key))
-    found = db.session.scalar(matches.order_by(model.id.desc()))
+    found = db.session.scalar(matches.order_by(model.added_at.desc()))
     if found is None:
         known = ", ".join(sorted({entry.name for entry in newest_first(model)})) or "none yet"
         raise Refused(f"There is no {model.__tablename__} {key!r} (known: {known}).")
@@ -62,7 +73,7 @@ def find(model: type[S], key: str) -> S:
 
 
 def newest_first(model: type[S]) -> list[S]:
-    return list(db.session.scalars(sa.select(model).order_by(model.id.desc())))
+    return list(db.session.scalars(sa.select(model).order_by(model.added_at.desc())))
 
 
 def open_dataset(stored: StoredDataset) -> Dataset:

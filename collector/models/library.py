@@ -4,7 +4,8 @@ import time
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from collector.database import Record
+from collector.database import Json, Record
+from trainer.run_record import RunRecord
 
 
 class Stored(Record):
@@ -21,7 +22,17 @@ class StoredDataset(Stored):
     items: Mapped[int]
     facets: Mapped[int]
     synthetic: Mapped[bool]
+    outline: Mapped[Json]  # facet -> its label and kind, for pages that need no more than that
+    notes: Mapped[str]  # what its import inferred, or how it differs from the version before
 
 
 class StoredRun(Stored):
     __tablename__ = "run"
+
+    stored_record: Mapped[Json]
+    rehearsal: Mapped[bool]  # it learned from a rehearsal's sentences
+    figures: Mapped[Json | None]  # with simulated users, once measured
+
+    @property
+    def record(self) -> RunRecord:
+        return RunRecord.model_validate(self.stored_record)

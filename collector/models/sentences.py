@@ -1,15 +1,17 @@
 """What workers wrote, how others voted on it, and the template that it became."""
 
+import json
 import time
 from enum import StrEnum
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy.engine.default import DefaultExecutionContext
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from collector.database import Json, Record
+from collector.database import Json, Record, partial_index
 from collector.models.campaigns import Campaign
 from collector.models.workers import Worker
-from trainer.language.turns import Turn
+from trainer.language.turns import Schema, Turn
 
 
 class Status(StrEnum):
@@ -23,12 +25,19 @@ class Status(StrEnum):
 ACCEPTED = (Status.ACCEPTED, Status.DOUBTFUL, Status.TEMPLATE)
 
 
+def _acts(insert: DefaultExecutionContext) -> str:
+    schema = Schema.model_validate(insert.get_current_parameters()["schema"])
+    return json.dumps(schema.acts, sort_keys=True)
+
+
 class Sentence(Record):
     __tablename__ = "sentence"
     __table_args__ = (
         UniqueConstraint("task_id", "step"),
         Index(None, "campaign_id", "id"),
-        Index(None, "campaign_id", "status"),
+        Index(None, "campaign_id", "status", "id"),
+        Index(None, "campaign_id", "acts", "status"),
+        partial_index("ix_sentence_flagged", "campaign_id", "id", where="flags IS NOT NULL"),
         Index(None, "worker_id", "wording"),
     )
 
@@ -39,6 +48,7 @@ class Sentence(Record):
     worker_id: Mapped[int] = mapped_column(ForeignKey("worker.id"))
     ballot_id: Mapped[int] = mapped_column(ForeignKey("task.id"), unique=True)  # its validation
     schema: Mapped[Json]
+    acts: Mapped[str] = mapped_column(default=_acts)  # facet -> act, as JSON text to group by
     text: Mapped[str]
     wording: Mapped[str]  # the text without case or punctuation, to find repeats
     written_at: Mapped[float] = mapped_column(default=time.time)

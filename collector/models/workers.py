@@ -25,6 +25,7 @@ class Worker(Record):
     rehearsal: Mapped[bool]
     pseudonym: Mapped[str] = mapped_column(unique=True, default=lambda: f"w-{secrets.token_hex(5)}")
     stopped: Mapped[str | None]  # why they get no more tasks
+    reinstated_at: Mapped[float | None]  # gold questions before this are forgiven
     erased_at: Mapped[float | None]
 
     @property

@@ -38,6 +38,8 @@ def upgrade() -> None:
         sa.Column("items", sa.Integer(), nullable=False),
         sa.Column("facets", sa.Integer(), nullable=False),
         sa.Column("synthetic", sa.Boolean(), nullable=False),
+        sa.Column("outline", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("notes", sa.Text(), nullable=False),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("added_at", sa.Double(), nullable=False),
@@ -57,6 +59,9 @@ def upgrade() -> None:
     op.create_table(
         "run",
         sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("stored_record", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("rehearsal", sa.Boolean(), nullable=False),
+        sa.Column("figures", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("fingerprint", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("added_at", sa.Double(), nullable=False),
@@ -71,6 +76,7 @@ def upgrade() -> None:
         sa.Column("rehearsal", sa.Boolean(), nullable=False),
         sa.Column("pseudonym", sa.Text(), nullable=False),
         sa.Column("stopped", sa.Text(), nullable=True),
+        sa.Column("reinstated_at", sa.Double(), nullable=True),
         sa.Column("erased_at", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_worker")),
         sa.UniqueConstraint(
@@ -159,6 +165,48 @@ def upgrade() -> None:
         batch_op.create_index(
             batch_op.f("ix_exchange_conversation_id"), ["conversation_id"], unique=False
         )
+
+    op.create_table(
+        "job",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column(
+            "kind",
+            sa.Enum(
+                "training", "evaluation", "rehearsal", name="jobkind", native_enum=False, length=32
+            ),
+            nullable=False,
+        ),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("settings", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column(
+            "state",
+            sa.Enum(
+                "queued",
+                "running",
+                "done",
+                "failed",
+                "cancelled",
+                name="jobstate",
+                native_enum=False,
+                length=32,
+            ),
+            nullable=False,
+        ),
+        sa.Column("attempt", sa.Integer(), nullable=False),
+        sa.Column("cancel", sa.Boolean(), nullable=False),
+        sa.Column("queued_at", sa.Double(), nullable=False),
+        sa.Column("started_at", sa.Double(), nullable=True),
+        sa.Column("heartbeat_at", sa.Double(), nullable=True),
+        sa.Column("stages", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("message", sa.Text(), nullable=True),
+        sa.Column("run_id", sa.Integer(), nullable=True),
+        sa.Column("campaign_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["campaign_id"], ["campaign.id"], name=op.f("fk_job_campaign_id")),
+        sa.ForeignKeyConstraint(["run_id"], ["run.id"], name=op.f("fk_job_run_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_job")),
+    )
+    with op.batch_alter_table("job", schema=None) as batch_op:
+        batch_op.create_index(batch_op.f("ix_job_state"), ["state"], unique=False)
 
     op.create_table(
         "launch",
@@ -456,6 +504,7 @@ def upgrade() -> None:
         sa.Column("worker_id", sa.Integer(), nullable=False),
         sa.Column("ballot_id", sa.Integer(), nullable=False),
         sa.Column("schema", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("acts", sa.Text(), nullable=False),
         sa.Column("text", sa.Text(), nullable=False),
         sa.Column("wording", sa.Text(), nullable=False),
         sa.Column("written_at", sa.Double(), nullable=False),
@@ -498,10 +547,24 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("sentence", schema=None) as batch_op:
         batch_op.create_index(
+            batch_op.f("ix_sentence_campaign_id_acts_status"),
+            ["campaign_id", "acts", "status"],
+            unique=False,
+        )
+        batch_op.create_index(
             batch_op.f("ix_sentence_campaign_id_id"), ["campaign_id", "id"], unique=False
         )
         batch_op.create_index(
-            batch_op.f("ix_sentence_campaign_id_status"), ["campaign_id", "status"], unique=False
+            batch_op.f("ix_sentence_campaign_id_status_id"),
+            ["campaign_id", "status", "id"],
+            unique=False,
+        )
+        batch_op.create_index(
+            "ix_sentence_flagged",
+            ["campaign_id", "id"],
+            unique=False,
+            sqlite_where=sa.text("flags IS NOT NULL"),
+            postgresql_where=sa.text("flags IS NOT NULL"),
         )
         batch_op.create_index(
             batch_op.f("ix_sentence_submission_id"), ["submission_id"], unique=False
