@@ -88,7 +88,7 @@ class Interview:
 
     def _by_name(self, belief: Belief) -> dict[str, dict[str, object]]:
         def likely(names: Sequence[str], chances: NDArray[np.float32]) -> dict[str, object]:
-            kept = np.flatnonzero(chances >= SMALLEST_BELIEF)
+            kept = np.flatnonzero(chances >= SMALLEST_BELIEF).tolist()
             return {names[each]: round(float(chances[each]), 3) for each in kept}
 
         facets, parts = self.ontology.facets, {}

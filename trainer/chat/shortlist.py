@@ -46,7 +46,8 @@ class Shortlister:
 
     def likeness(self, items: list[int]) -> NDArray[np.float64]:
         """[catalog items]: mean cosines with `items`, of their values plus of who rated them."""
-        return sum(side @ side[items].mean(axis=0) for side in (self._traits, self._raters))
+        traits, raters = (side @ side[items].mean(axis=0) for side in (self._traits, self._raters))
+        return traits + raters
 
     def __call__(self, state: ChatState, length: int) -> Shortlist:
         data, wishes = self.data, state.wishes

@@ -162,7 +162,7 @@ def _labels(ontology: Ontology, turns: SchemaBatch) -> pa.StringArray:
     """Each turn's JSON list of `facet__value`: -1 for no view, and `!` before a refused value."""
     columns = np.stack([turns.act, turns.facet, turns.value, turns.last]).reshape(4, -1) + 1
     sizes = tuple(columns.max(axis=1) + 1)
-    index, distinct = pd.factorize(np.ravel_multi_index(tuple(columns), sizes))
+    index, distinct = pd.factorize(np.asarray(np.ravel_multi_index(tuple(columns), sizes)))
     quoted = []
     for act, facet, value, last in np.transpose(np.unravel_index(distinct, sizes)) - 1:
         values = ["-1"] if act == DONTKNOW else ontology.values[value : last + 1]

@@ -132,7 +132,8 @@ class RecommenderLesson:
         """Adam to a plateau, with the weight decay that is best on dev; if quick, the first."""
         steps = int(np.clip(len(self.liked) // BATCH, 25, 200))  # about one pass over the pairs
         schedule = Schedule(steps, 6, patience=1) if self.quick else Schedule(steps, 40, cuts=1)
-        first, results = copy.deepcopy(model.state_dict()), []
+        first = copy.deepcopy(model.state_dict())
+        results: list[tuple[float, dict[str, Tensor]]] = []
         for decay in decays[:1] if self.quick else decays:
             model.load_state_dict(first)
             optimizer = torch.optim.AdamW(model.parameters(), rate, weight_decay=decay, fused=True)

@@ -1,5 +1,7 @@
 """How likely each item is to be a user's next liking, before anything is said."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from scipy import sparse
@@ -109,7 +111,7 @@ class PersonalPrior(nn.Module):
         return ((counts + 1) / (expected + 1)).log()[:, : self.data.n_values]
 
 
-def _svd(matrix: sparse.sparray, rank: int, device: torch.device) -> tuple[Tensor, Tensor]:
+def _svd(matrix: Any, rank: int, device: torch.device) -> tuple[Tensor, Tensor]:
     """The largest singular values, and their right vectors [columns, rank]."""
     rows = sparse.csr_array(matrix, dtype=np.float32)
     basis = torch.randn(rows.shape[1], min(rank + 16, *rows.shape))

@@ -156,9 +156,9 @@ def release_table(file: Traversable, columns: list[Any], **options: Any) -> pd.D
     if isinstance(file, Path) and file.suffix == ".csv" and file.stat().st_size < SPREADSHEET_BYTES:
         table = read_table(file, columns)
         return pd.DataFrame({name: table.ids(table.require(name)) for name in columns})
-    options = {"dtype": str, "keep_default_na": False, "encoding": "utf-8-sig"} | options
+    usual: dict[str, Any] = {"dtype": str, "keep_default_na": False, "encoding": "utf-8-sig"}
     with reading(file), file.open("rb") as stream:
-        return pd.read_csv(stream, usecols=columns, **options)[columns]
+        return pd.read_csv(stream, usecols=columns, **usual | options)[columns]
 
 
 def _ratings(file: Traversable, columns: list[Any], **options: Any) -> pd.DataFrame:
@@ -169,11 +169,10 @@ def _ratings(file: Traversable, columns: list[Any], **options: Any) -> pd.DataFr
     if not (usable := np.isfinite(table.to_numpy(float)).all(axis=1)).all():
         raise InputError(f"{file}: rating {usable.argmin() + 1} is not a user, a film and a number")
     # Ids are text in a dataset. Converting only the distinct ones keeps 32M ratings small.
-    ids = {
-        name: table[name].astype(int).astype("category").cat.rename_categories(str)
-        for name in ("user", "item")
-    }
-    return table.assign(**ids)
+    for name in ("user", "item"):
+        codes, ids = pd.factorize(table[name].astype(int), sort=True)
+        table[name] = pd.Categorical.from_codes(codes, ids.astype(str))
+    return table
 
 
 def _match(
