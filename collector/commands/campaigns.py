@@ -5,10 +5,10 @@ from typing import Any
 
 import click
 
-from collector.commands.common import in_app
+from collector.commands.common import in_app, report_each
 from collector.commands.options import settings_options
 from collector.settings import CollectionSettings
-from trainer.commands.common import json_option, print_json, report
+from trainer.commands.common import json_option, report
 from trainer.errors import reading
 
 
@@ -49,12 +49,7 @@ def list_campaigns(as_json: bool) -> None:
         | asdict(funnel(each))
         for each in collections()
     ]
-    if as_json:
-        return print_json(rows)
-    for row in rows:
-        report(row, as_json)
-        click.echo()
-    return None
+    report_each(rows, as_json)
 
 
 COMMANDS = [campaign]

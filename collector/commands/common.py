@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from trainer.commands.common import PATH
+from trainer.commands.common import PATH, print_json, report
 from trainer.errors import InputError
 
 if TYPE_CHECKING:
@@ -25,6 +25,15 @@ home_option = click.option(
     show_envvar=True,
     help="The folder with the database, datasets and runs.",
 )
+
+
+def report_each(rows: list[dict[str, Any]], as_json: bool) -> None:
+    if as_json:
+        print_json(rows)
+        return
+    for row in rows:
+        report(row, as_json)
+        click.echo()
 
 
 def open_app(home: Path) -> "Flask":

@@ -23,7 +23,9 @@ campaign_argument = click.argument("campaign_id", metavar="CAMPAIGN", type=row_i
 )
 @click.option("--currency", type=click.Choice(["USD", "GBP", "EUR"]), help="[default: USD]")
 @click.option("--pay", metavar="AMOUNT", help="For one bundle of tasks, such as 2.50.")
-@click.option("--bonus", metavar="AMOUNT", help="On top, for finishing the whole bundle.")
+@click.option(
+    "--bonus", metavar="AMOUNT", help="On top: for a whole bundle, or for all targets of a study."
+)
 @click.option("--budget", metavar="AMOUNT", help="The most to spend, fees included.")
 @click.option("--minutes", type=int, help="How long a bundle takes.  [default: 10]")
 @click.option("--description", help="What the platform lists under the title.")

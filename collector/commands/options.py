@@ -28,6 +28,8 @@ def settings_options(settings: type[BaseModel], *left_out: str) -> Callable[[Com
                 how["type"] = click.Choice(choices)
             elif field.annotation is bool:
                 how["is_flag"] = True
+            elif int in get_args(field.annotation):
+                how["type"] = int
             if name not in left_out:
                 command = click.option(f"--{name.replace('_', '-')}", **how)(command)
         return command

@@ -6,11 +6,11 @@ from typing import Any
 
 import click
 
-from collector.commands.common import in_app
+from collector.commands.common import in_app, report_each
 from collector.commands.exports import write_text
 from collector.commands.options import settings_options
 from collector.study.settings import Design, StudySettings
-from trainer.commands.common import PATH, json_option, print_json, report
+from trainer.commands.common import PATH, json_option, report
 from trainer.errors import reading
 
 study_argument = click.argument("study_id", metavar="STUDY", type=click.IntRange(1, 2**31 - 1))
@@ -68,12 +68,7 @@ def list_studies(as_json: bool) -> None:
         | {"misread_turns": count_waiting(each)}
         for each in studies()
     ]
-    if as_json:
-        return print_json(rows)
-    for row in rows:
-        report(row, as_json)
-        click.echo()
-    return None
+    report_each(rows, as_json)
 
 
 @study.command()

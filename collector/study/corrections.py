@@ -23,7 +23,7 @@ from trainer.data.ontology import Ontology
 SENT_AT_ONCE = 50  # before a commit, since workers' answers wait for it
 
 
-def misread(study: Study, handled: bool) -> sa.Select[tuple[StudyTurn]]:
+def misread(study: Study, handled: bool) -> sa.Select[StudyTurn]:
     return (
         sa.select(StudyTurn)
         .join(Dialogue)

@@ -15,7 +15,6 @@ from collector.models.studies import Arm, Study
 from collector.study.settings import StudySettings
 from collector.study.targets import draw_targets, shown_of
 from trainer.data.dataset import Split
-from trainer.run_record import RunRecord, read_record
 from trainer.settings import USERS, UserSettings
 
 LONGEST_LIST = 50
@@ -24,15 +23,16 @@ LONGEST_LIST = 50
 def create_study(settings: StudySettings) -> Study:
     """A draft with its tasks. Each agent is simulated first, so a broken one is found now."""
     runs = [library.find(StoredRun, key) for key in settings.runs]
-    records = [read_record(folder_of(run)) for run in runs]
-    _check_comparable(runs, records)
-    rules = _rules(settings, records[0])
+    _check_comparable(runs)
+    if rehearsed := [run.name for run in runs if run.rehearsal and not settings.rehearsal]:
+        raise Refused(f"“{rehearsed[0]}” learned from a rehearsal, so only a rehearsal may use it.")
+    rules = _rules(settings, runs[0].record.settings.user)
 
     # Imported here, so that a process that only collects never loads torch.
     from collector.study.simulated import rank_rewards, simulate_run
 
     simulations = [simulate_run(run, rules, settings.simulated_dialogues) for run in runs]
-    stored = _dataset_of(runs[0], records[0])
+    stored = _dataset_of(runs[0])
     dataset, draft = library.open_dataset(stored), Draft(settings, stored)
     pairs, ontology = simulations[0].targets, dataset.catalog.ontology
     contents = list(draw_targets(dataset, pairs, settings.dialogues, settings.history, draft.rng))
@@ -85,27 +85,27 @@ def studies() -> list[Study]:
     return list(db.session.scalars(sa.select(Study).order_by(Study.id.desc())))
 
 
-def _check_comparable(runs: list[StoredRun], records: list[RunRecord]) -> None:
+def _check_comparable(runs: list[StoredRun]) -> None:
     if len({run.id for run in runs}) < len(runs):
         raise Refused("A run is named twice. Choose different runs to compare.")
-    for run, record in zip(runs, records, strict=True):
-        if record.dataset_fingerprint != records[0].dataset_fingerprint:
+    for run in runs:
+        if run.record.dataset_fingerprint != runs[0].record.dataset_fingerprint:
             raise Refused(
                 f"“{runs[0].name}” and “{run.name}” were trained on different datasets, or on "
                 "different versions of one, so they share no test pairs."
             )
 
 
-def _rules(settings: StudySettings, first: RunRecord) -> UserSettings:
-    user = USERS.get(settings.user, first.settings.user)
+def _rules(settings: StudySettings, as_trained: UserSettings) -> UserSettings:
+    user = USERS.get(settings.user, as_trained)
     return user.but(list_length=settings.list_length or min(user.list_length, LONGEST_LIST))
 
 
-def _dataset_of(run: StoredRun, record: RunRecord) -> StoredDataset:
+def _dataset_of(run: StoredRun) -> StoredDataset:
     """A run has its own copy, which joins the library if the original is not there."""
     from trainer.runs import DATASET
 
-    known = sa.select(StoredDataset).filter_by(fingerprint=record.dataset_fingerprint)
+    known = sa.select(StoredDataset).filter_by(fingerprint=run.record.dataset_fingerprint)
     stored = db.session.scalar(known)
     if stored is None:
         stored = library.add_dataset(folder_of(run) / DATASET, f"Dataset of {run.name}")

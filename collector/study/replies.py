@@ -11,7 +11,7 @@ from collector.database import Json, db, lock
 from collector.models.studies import Dialogue, Stage, StudyTurn
 from collector.models.workers import Submission
 from collector.study.faults import fault_in, news
-from collector.study.targets import card
+from collector.study.targets import list_cards
 
 if TYPE_CHECKING:
     from trainer.chat.interview import Move
@@ -57,7 +57,8 @@ def _ask_agent(dialogue: Dialogue) -> tuple["Move", list[Json], int | None]:
     catalog = loaded.run.data.catalog
     target = catalog.item_index[content["item"]]
     rank = move.items.index(target) + 1 if target in move.items else None
-    return move, [card(catalog, item) | {"id": catalog.ids[item]} for item in move.items], rank
+    cards = zip(move.items, list_cards(catalog, move.items, content), strict=True)
+    return move, [card | {"id": catalog.ids[item]} for item, card in cards], rank
 
 
 def _record(

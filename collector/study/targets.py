@@ -1,6 +1,6 @@
 """What a worker is shown of a test pair: its user's history, and its item's facets."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 import numpy as np
 
@@ -9,10 +9,20 @@ from collector.errors import Refused
 from trainer.data.catalog import Catalog
 from trainer.data.dataset import Dataset, Pairs, Split
 
+HISTORY_FACETS = 4  # of each item: enough to convey a taste
+LIST_FACETS = 450  # of all a list's items together, which keeps its page small
 
-def card(catalog: Catalog, item: int) -> Json:
-    """An item as a page shows it: without its id."""
-    return {"title": catalog.titles[item], "facets": catalog.values_of(item)}
+
+def card(catalog: Catalog, item: int, most: int, among: Container[str]) -> Json:
+    """An item as a page shows it: without its id, and with its first facets only."""
+    facets = [pair for pair in catalog.values_of(item).items() if pair[0] in among]
+    return {"title": catalog.titles[item], "facets": dict(facets[:most])}
+
+
+def list_cards(catalog: Catalog, items: list[int], content: Json) -> list[Json]:
+    """With the facets that the worker can compare with the target's."""
+    wanted = shown_of(content)["wanted"]
+    return [card(catalog, item, LIST_FACETS // len(items), wanted) for item in items]
 
 
 def draw_targets(
@@ -24,6 +34,7 @@ def draw_targets(
     if not len(pairs):
         raise Refused("The dataset has no test pair whose item has a facet.")
     chosen = pairs[np.resize(rng.permutation(len(pairs)), count)]
+    facets = catalog.ontology.facet_index
     train = train[np.isin(train.users, chosen.users)]
     best_first = train[np.lexsort((rng.random(len(train)), -train.ratings, train.users))]
     for user, item in zip(chosen.users.tolist(), chosen.items.tolist(), strict=True):
@@ -35,7 +46,7 @@ def draw_targets(
             "user": dataset.user_ids[user],
             "item": catalog.ids[item],
             "title": title,
-            "history": [card(catalog, each) for each in own[:history]],
+            "history": [card(catalog, each, HISTORY_FACETS, facets) for each in own[:history]],
             "facets": catalog.values_of(item),
         }
 

@@ -62,7 +62,7 @@ def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool
             finished = True  # it stays incomplete, and there is nothing to rate
         case Stage.LIST, "send" | "none":
             _pick(dialogue, form if action == "send" else None)
-            submission.found += dialogue.stage is Stage.FOUND
+            submission.found += dialogue.rank in dialogue.picks
             finished = not questions
         case stage, "send" if stage in ENDED:
             _rate(dialogue, questions, form)

@@ -30,6 +30,8 @@ from collector.study.settings import Design, StudySettings
 from collector.tasks.leasing import tasks_wanted
 from trainer.errors import InputError
 
+ASSUMED = ["baseline", "difference", "power"]  # of a design, and no part of a study
+
 blueprint = Blueprint("studies", __name__, url_prefix="/studies")
 
 
@@ -65,6 +67,7 @@ def new() -> ResponseReturnValue:
         "dashboard/studies/new.html",
         fields=fields[0] | fields[1],
         runs=newest_first(StoredRun),
+        assumed=ASSUMED,
         design=design,
         sizes=design and sizing.size_table(design),
         errors=errors,
@@ -76,6 +79,12 @@ def new() -> ResponseReturnValue:
 def show(campaign_id: int) -> str:
     study = study_or_404(campaign_id)
     design, validation = sizing.design_of(study), study.campaign.validation
+    errors: dict[str, str] = {}
+    try:
+        given = {name: request.args[name] for name in ASSUMED if request.args.get(name)}
+        design = Design.model_validate(design.model_dump() | given)
+    except ValidationError as invalid:
+        errors = field_errors(invalid)
     return render_template(
         "dashboard/studies/overview.html",
         study=study,
@@ -84,6 +93,9 @@ def show(campaign_id: int) -> str:
         misread=count_waiting(study),
         votes_wanted=validation and tasks_wanted(validation),
         funnel=funnel(study.campaign),
+        fields=Design.model_json_schema()["properties"],
+        assumed=ASSUMED,
+        errors=errors,
         design=design,
         sizes=sizing.size_table(design),
         detects=sizing.smallest_difference(design, study.dialogues),

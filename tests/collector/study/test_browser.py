@@ -81,7 +81,7 @@ def test_a_study_from_its_form_through_a_workers_phone_to_its_results(app, agent
         have_a_dialogue(worker)
         press(worker, "Start the chat")
         say(worker, "the usual <please>")
-        worker.get_by_role("button", name=re.compile("leave this chat|None of them")).click()
+        worker.get_by_role("button", name=re.compile("leave this chat|None fits")).click()
         worker.get_by_role("button", name="Continue").click()
         expect(worker.get_by_text("Your completion code")).to_be_visible()
 
@@ -104,8 +104,7 @@ def test_the_longest_worker_page_is_small_and_asks_no_other_site(open_study, joi
     ann = join(open_study(list_length=50, history=20), "ann").chat()
     assert len(ann.listed) == 50
     page = open_page(ann.url)
-    loads = page.evaluate(
-        "performance.getEntries().filter(e => e.decodedBodySize).map(e => e.toJSON())"
-    )
+    entries = page.evaluate("performance.getEntries().map(entry => entry.toJSON())")
+    loads = [entry for entry in entries if "decodedBodySize" in entry]
     assert len(loads) >= 4 and all(load["name"].startswith("http://127.0.0.1") for load in loads)
     assert sum(load["decodedBodySize"] for load in loads) < 60_000

@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from collector import library
 from collector.__main__ import main
 from collector.database import db
+from collector.errors import Refused
 from collector.models.library import StoredRun
 from collector.models.studies import Dialogue, Study, StudyTurn
 from collector.models.workers import Worker
@@ -65,6 +66,8 @@ def test_a_study_is_sized_and_created_on_its_page(app, agents, researcher):
     assert "Choose 2 to 6 runs" in researcher.post("/studies/new", runs=runs[:1], **FORM).text
     assert not rows(app, Study)
     assert "too few to detect" in researcher.post("/studies/new", runs=runs, **FORM).text
+    assert "25 points" in researcher.get("/studies/1?difference=0.25").text
+    assert "more than 1" in researcher.get("/studies/1?baseline=0.95").text
     for tab in ("results", "transcripts", "misread"):
         assert 'class="card empty"' in researcher.get(f"/studies/1/{tab}").html
     for page in ("", "/sentences", "/workers", "/payments", "/launch", "/preview"):
@@ -97,6 +100,15 @@ def test_runs_on_different_datasets_cannot_be_compared(app, agents, command, sam
         db.session.commit()
     refusal = command("create", NAMES[0], "other", "--name=x", "--contact=y")
     assert refusal.exit_code == 1 and "different datasets" in refusal.stderr
+
+
+def test_a_real_study_refuses_a_run_that_learned_from_a_rehearsal(app, agents, open_study):
+    with app.app_context():
+        library.find(StoredRun, NAMES[1]).rehearsal = True
+        db.session.commit()
+    with pytest.raises(Refused, match="rule-agent"):
+        open_study()
+    assert open_study(rehearsal=True).rehearsal
 
 
 def test_results_score_each_ending_as_the_engine_would(app, played, command, researcher):

@@ -52,9 +52,7 @@ def test_no_page_tells_the_target_or_the_agent(app, open_study, join):
         assert not any(secret in page for secret in [*NAMES, "found", "missed"])
         assert not re.search(rf"\b({content['item']}|{content['user']})\b", page)
     # Each entry of the list has the same markup, apart from its rank.
-    entries = re.findall(
-        r'<li><label><input type="checkbox" name="pick:\d+"(.*?)<strong>', the_list
-    )
+    entries = re.findall(r'<li([^<]*<label[^<]*<input.*?)"pick:\d+"(.*?)<strong>', the_list)
     assert len(entries) == 30 and len(set(entries)) == 1
 
 
