@@ -1,4 +1,4 @@
-from collector.commands import campaigns, exports, library, payments, people, serving, studies
+from collector.commands import campaigns, exports, jobs, library, payments, people, serving, studies
 from collector.delexicalize.command import delexicalize_command
 from collector.quality.aggregate_command import aggregate_command
 from trainer.commands.common import Program
@@ -11,6 +11,7 @@ main = Program(
         *library.COMMANDS,
         *campaigns.COMMANDS,
         *studies.COMMANDS,
+        *jobs.COMMANDS,
         *payments.COMMANDS,
         *exports.COMMANDS,
         *people.COMMANDS,

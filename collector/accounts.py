@@ -22,6 +22,13 @@ def create_first_account() -> str | None:
     return password if insert_once(Account, name=FIRST_ACCOUNT, **secret_fields) else None
 
 
+def create_account(name: str) -> str:
+    """Its password."""
+    if db.session.scalar(sa.select(Account.id).filter_by(name=_normal(name))):
+        raise Refused(f"There is an account {name!r} already.")
+    return issue_password(name)
+
+
 def issue_password(name: str) -> str:
     """Give the account `name` a new password, creating it if need be."""
     name = _normal(name)

@@ -12,6 +12,7 @@ from flask import Flask
 
 from collector.database import db
 from collector.harvest import harvest_new
+from collector.jobs.queue import dispatch
 from collector.models.campaigns import Aim, Campaign, CampaignState, Rule
 from collector.models.sentences import Sentence
 from collector.payments.outbox import run_outbox
@@ -45,6 +46,7 @@ def aim_campaigns() -> None:
 
 CHORES = [
     Chore(run_outbox, 2),
+    Chore(dispatch, 2),
     Chore(reclaim_expired, 30),
     Chore(weigh_votes, 20),
     Chore(harvest_new, 10),

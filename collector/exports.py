@@ -43,12 +43,17 @@ class Table:
     rows: Iterable[Json]
 
 
-def find_scope(dataset: str | None, rehearsal: bool) -> Scope:
-    """`dataset` may be left out while there is only one."""
+def versions_in_use(dataset: StoredDataset | None, rehearsal: bool) -> list[StoredDataset]:
+    """The versions of `dataset`, or of any, that have such a campaign."""
     used = sa.select(StoredDataset).join(Campaign).where(Campaign.rehearsal == rehearsal)
     if dataset:
-        used = used.where(StoredDataset.name == library.find(StoredDataset, dataset).name)
-    versions = list(db.session.scalars(used.distinct().order_by(StoredDataset.id)))
+        used = used.where(StoredDataset.name == dataset.name)
+    return list(db.session.scalars(used.order_by(StoredDataset.id)).unique())
+
+
+def find_scope(dataset: str | None, rehearsal: bool) -> Scope:
+    """`dataset` may be left out while there is only one."""
+    versions = versions_in_use(library.find(StoredDataset, dataset) if dataset else None, rehearsal)
     names = sorted({version.name for version in versions})
     if not names and rehearsal:
         raise Refused("There is no rehearsal to export.")

@@ -76,6 +76,14 @@ def newest_first(model: type[S]) -> list[S]:
     return list(db.session.scalars(sa.select(model).order_by(model.added_at.desc())))
 
 
+def latest_datasets() -> list[StoredDataset]:
+    """The newest version of each."""
+    latest: dict[str, StoredDataset] = {}
+    for dataset in newest_first(StoredDataset):
+        latest.setdefault(dataset.name, dataset)
+    return list(latest.values())
+
+
 def open_dataset(stored: StoredDataset) -> Dataset:
     folder = current_home().datasets / stored.fingerprint
     dataset = _load_dataset(folder)

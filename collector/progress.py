@@ -1,5 +1,7 @@
 """How far a collection is."""
 
+import json
+from collections import Counter
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -9,6 +11,8 @@ from collector.models.campaigns import Campaign
 from collector.models.sentences import ACCEPTED, Sentence, Status
 from collector.models.tasks import Task
 from collector.tasks.leasing import tasks_wanted
+from trainer.data.spec import Kind
+from trainer.language.turns import Act
 
 
 @dataclass(frozen=True)
@@ -39,3 +43,25 @@ def funnel(campaign: Campaign) -> Funnel:
         templates=count[Status.TEMPLATE],
         doubtful=count[Status.DOUBTFUL],
     )
+
+
+def coverage_map(campaign: Campaign) -> dict[str, dict[Act, int | None]]:
+    """How many templates each facet has for each act; None where no task asks for that."""
+    grouped = (
+        sa.select(Sentence.acts, sa.func.count())
+        .where(Sentence.campaign_id == campaign.id, Sentence.status == Status.TEMPLATE)
+        .group_by(Sentence.acts)
+    )
+    counts: Counter[tuple[str, str]] = Counter()
+    for acts, sentences in db.session.execute(grouped):
+        counts.update(dict.fromkeys(json.loads(acts).items(), sentences))
+    plain = (Act.INFORM, Act.DONTKNOW)
+    return {
+        name: {
+            act: counts[name, act]
+            if act in plain or not (campaign.plain_acts or facet["kind"] == Kind.YES_NO)
+            else None
+            for act in (*plain, Act.EXCLUDE, Act.CHANGE)
+        }
+        for name, facet in campaign.dataset.outline.items()
+    }

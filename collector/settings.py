@@ -52,7 +52,7 @@ class CampaignSettings(BaseModel):
 
 
 class CollectionSettings(CampaignSettings):
-    dataset: str = Field(description="A dataset's name or fingerprint.")
+    dataset: str = Field(description="Its facets are what workers write about.")
     dialogues: int = Field(
         100, ge=1, le=200_000, description="How many to have written. Each is about six sentences."
     )

@@ -39,27 +39,34 @@ campaign_argument = click.argument("campaign_id", metavar="CAMPAIGN", type=row_i
 @click.option("--min-approval-percent", type=int, help="MTurk: of a worker's earlier HITs.")
 @click.option("--min-approved", type=int, help="MTurk: how many HITs a worker has had approved.")
 @click.option("--masters", is_flag=True, help="MTurk: Masters only, for a further fee.")
+@click.option("--with-validation", is_flag=True, help="Launch its validation too, to follow it.")
+@click.option("--validation-pay", metavar="AMOUNT", help="For one bundle of votes.")
+@click.option("--validation-budget", metavar="AMOUNT", help="Apart from --budget.")
+@click.option("--validation-minutes", type=int, help="For one bundle of votes.  [default: 10]")
 @click.option("--dry-run", is_flag=True, help="Only show what it would cost.")
 @click.option("--yes", is_flag=True, help="Confirm without being asked.")
 @json_option
 @in_app
 def launch(campaign_id: int, dry_run: bool, yes: bool, as_json: bool, **choices: Any) -> None:
     """Show a campaign's cost, ask for confirmation, and open it. `serve` then recruits."""
+    from collector import following
     from collector.campaigns import find_campaign
-    from collector.payments import launching
-    from collector.payments.plan import read_plan
 
-    draft = find_campaign(campaign_id)
-    priced = launching.estimate(draft, read_plan(choices))
-    report(
-        {label.lower().replace(" ", "_"): text for label, text in priced.figures.items()}, as_json
+    if any(choices[f"validation_{name}"] for name in following.OWN_TERMS):
+        choices["with_validation"] = True
+    priced = following.price(find_campaign(campaign_id), choices)
+    own, *validation = (
+        {label.lower().replace(" ", "_"): text for label, text in estimate.figures.items()}
+        for _, estimate in priced
     )
-    for caution in priced.cautions:
-        click.echo(caution, err=True)
+    report({**own, "validation": validation[0]} if validation else own, as_json)
+    for part, estimate in priced:
+        for caution in estimate.cautions:
+            click.echo(f"{part.kind.capitalize()}: {caution}", err=True)
     if not dry_run:
         if not yes:
             click.confirm("Launch on these terms?", abort=True, err=True)
-        launching.confirm(draft, priced, ACTOR)
+        following.confirm(priced, ACTOR)
         click.echo(f"Campaign {campaign_id} is open.", err=True)
 
 

@@ -18,7 +18,7 @@ def password(name: str) -> None:
     from collector import accounts
 
     click.echo(accounts.issue_password(name))
-    accounts.audit(ACTOR, f"issued a password for {name}")
+    accounts.audit(ACTOR, f"Issued a password for {name}")
 
 
 @account.command()
@@ -29,7 +29,7 @@ def remove(name: str) -> None:
     from collector import accounts
 
     accounts.remove_account(name)
-    accounts.audit(ACTOR, f"removed the account {name}")
+    accounts.audit(ACTOR, f"Removed the account {name}")
 
 
 @click.command()
@@ -42,8 +42,37 @@ def erase(worker: str) -> None:
 
     found = erasure.lookup_worker(worker)
     erasure.erase(found)
-    accounts.audit(ACTOR, f"erased {found.pseudonym}")
+    accounts.audit(ACTOR, f"Erased {found.pseudonym}")
     click.echo(f"Erased {found.pseudonym}", err=True)
 
 
-COMMANDS = [account, erase]
+@click.command()
+@click.argument("worker")
+@click.option(
+    "--reason", default="no reason given", help="For the audit log; workers never see it."
+)
+@in_app
+def block(worker: str, reason: str) -> None:
+    """Give a worker no more tasks, and buy their votes again. What they did is still paid."""
+    from collector import accounts, erasure
+    from collector.quality import standing
+
+    found = erasure.lookup_worker(worker)
+    standing.stop(found, reason or "no reason given")
+    accounts.audit(ACTOR, f"Blocked {found.pseudonym}: {reason}")
+
+
+@click.command()
+@click.argument("worker")
+@in_app
+def reinstate(worker: str) -> None:
+    """Let a blocked worker work again, and count their votes again."""
+    from collector import accounts, erasure
+    from collector.quality import standing
+
+    found = erasure.lookup_worker(worker)
+    standing.reinstate(found)
+    accounts.audit(ACTOR, f"Reinstated {found.pseudonym}")
+
+
+COMMANDS = [account, block, reinstate, erase]

@@ -8,23 +8,35 @@ from flask_wtf import CSRFProtect
 from collector.dashboard import (
     campaigns,
     chat,
+    datasets,
     home,
+    jobs,
     launch,
-    library,
     login,
     payments,
+    runs,
     sentences,
     studies,
+    team,
     workers,
 )
+from collector.dashboard.charts import axis
+from collector.dashboard.common import duration, moment
+from collector.dashboard.uploads import MAX_UPLOAD_BYTES
 
-MAX_UPLOAD_BYTES = 4 << 30
+AREAS = (
+    *(login, team, home, datasets, campaigns, launch, payments),
+    *(sentences, workers, runs, jobs, chat),
+)
 
 blueprint = Blueprint("dashboard", __name__)
-for area in (login, home, library, campaigns, launch, payments, sentences, workers, chat):
+for area in AREAS:
     blueprint.register_blueprint(area.blueprint)
 for pages in studies.BLUEPRINTS:
     blueprint.register_blueprint(pages)
+blueprint.add_app_template_global(axis)
+blueprint.add_app_template_filter(duration)
+blueprint.add_app_template_filter(moment)
 
 
 def install(app: Flask) -> None:
@@ -39,7 +51,7 @@ def install(app: Flask) -> None:
 def _guard() -> ResponseReturnValue | None:
     if request.endpoint not in login.PUBLIC and not current_user.is_authenticated:
         return login.manager.unauthorized()
-    if request.endpoint == "dashboard.library.upload":
+    if request.endpoint in ("dashboard.datasets.upload", "dashboard.runs.upload"):
         request.max_content_length = MAX_UPLOAD_BYTES
     current_app.extensions["csrf"].protect()
     return None

@@ -1,5 +1,6 @@
 """Creating a collection, following it, trying it as a worker, and downloading its data."""
 
+import sqlalchemy as sa
 from flask import (
     Blueprint,
     Response,
@@ -14,23 +15,35 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from pydantic import ValidationError
 
-from collector import exports
+from collector import costs, exports
 from collector.campaigns import collection_of, create_collection
-from collector.dashboard.common import field_errors, get_or_404
+from collector.dashboard.common import field_errors, get_or_404, paged
 from collector.database import db
 from collector.errors import Refused
 from collector.library import newest_first
 from collector.models.campaigns import Campaign, Kind
 from collector.models.library import StoredDataset
 from collector.models.workers import RESEARCHER
-from collector.progress import funnel
+from collector.progress import coverage_map, funnel
 from collector.quality.aggregation import agreement
 from collector.quality.verdicts import vote_table
+from collector.rehearsal import staging
 from collector.settings import CollectionSettings
 from collector.tasks import pages
 from collector.tasks.submissions import find_worker, resume_or_start, work_url
+from trainer.language.phrasebook import ENOUGH_COLLECTED
+
+AGREEMENT_VOTES = 5000  # the latest
 
 blueprint = Blueprint("campaigns", __name__, url_prefix="/campaigns")
+blueprint.add_app_template_global(staging.latest_job, "latest_rehearsal")
+
+
+@blueprint.get("")
+def listing() -> str:
+    writing = sa.select(Campaign).filter_by(kind=Kind.PARAPHRASE).order_by(Campaign.id.desc())
+    page = paged(writing)
+    return render_template("dashboard/campaigns.html", page=page, funnels=list(map(funnel, page)))
 
 
 @blueprint.route("/new", methods=["GET", "POST"])
@@ -64,13 +77,22 @@ def show(campaign_id: int) -> ResponseReturnValue:
         "dashboard/campaign.html",
         campaign=campaign,
         funnel=funnel(campaign),
-        agreement=campaign.validation and agreement(vote_table(campaign.validation, latest=5000)),
+        agreement=agreement(vote_table(campaign.parts[-1], AGREEMENT_VOTES)),
+        coverage=coverage_map(campaign),
+        enough=ENOUGH_COLLECTED,
+        spend=costs.spend(campaign),
     )
 
 
 @blueprint.get("/<int:campaign_id>/preview")
 def preview(campaign_id: int) -> str:
     return pages.preview(get_or_404(Campaign, campaign_id))
+
+
+@blueprint.post("/<int:campaign_id>/rehearse")
+def rehearse(campaign_id: int) -> ResponseReturnValue:
+    job = staging.start_rehearsal(get_or_404(Campaign, campaign_id), current_user.name)
+    return redirect(url_for("dashboard.jobs.show", job_id=job.id), 303)
 
 
 @blueprint.post("/<int:campaign_id>/try")

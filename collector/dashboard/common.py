@@ -1,9 +1,10 @@
 """What the researchers' views share."""
 
+from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from flask import abort
+from flask import abort, request
 from flask_login import current_user
 from flask_sqlalchemy.pagination import Pagination
 from pydantic import ValidationError
@@ -22,7 +23,8 @@ def get_or_404(model: type[R], record_id: int) -> R:
 
 
 def paged(query: sa.Select[Any]) -> Pagination:
-    return db.paginate(query, per_page=PAGE_SIZE, error_out=False)
+    page = min(request.args.get("page", 1, type=int), LARGEST_ID)
+    return db.paginate(query, page=page, per_page=PAGE_SIZE, error_out=False)
 
 
 def field_errors(invalid: ValidationError) -> dict[str, str]:
@@ -35,3 +37,14 @@ def field_errors(invalid: ValidationError) -> dict[str, str]:
 
 def audit(action: str) -> None:
     accounts.audit(current_user.name, action)
+
+
+def moment(seconds: float) -> str:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M} UTC"
+
+
+def duration(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"

@@ -1,20 +1,26 @@
-"""The home page: what to do next, and how far each collection is."""
+"""The home page: what to do next, and how far the latest work is."""
 
 from flask import Blueprint, render_template
 
 from collector.campaigns import collections
+from collector.dashboard.advice import next_steps
 from collector.library import newest_first
 from collector.models.library import StoredDataset, StoredRun
 from collector.progress import funnel
+from collector.study.creating import studies
 
 blueprint = Blueprint("home", __name__)
 
 
 @blueprint.get("/")
 def show() -> str:
+    datasets, runs, all_studies = newest_first(StoredDataset), newest_first(StoredRun), studies()
+    funnels = [(campaign, funnel(campaign)) for campaign in collections()]
     return render_template(
         "dashboard/home.html",
-        collections=[(campaign, funnel(campaign)) for campaign in collections()],
-        datasets=newest_first(StoredDataset),
-        runs=newest_first(StoredRun),
+        steps=list(next_steps(datasets, funnels, runs, all_studies)),
+        collections=funnels,
+        datasets=datasets,
+        runs=runs,
+        studies=all_studies,
     )

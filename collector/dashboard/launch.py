@@ -4,6 +4,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
+from collector import costs, following
 from collector.campaigns import collection_of
 from collector.dashboard.common import get_or_404
 from collector.database import db
@@ -14,7 +15,6 @@ from collector.models.payments import Launch
 from collector.payments import launching, statements
 from collector.payments.amounts import money
 from collector.payments.earnings import bonus_rule
-from collector.payments.plan import read_plan
 from collector.recruiters import invites
 from collector.recruiters.registry import RECRUITERS
 from collector.tasks.terms import work_in_words
@@ -23,6 +23,7 @@ from trainer.errors import InputError
 blueprint = Blueprint("launch", __name__, url_prefix="/campaigns/<int:campaign_id>")
 blueprint.add_app_template_filter(money)
 blueprint.add_app_template_global(statements.summary, "money_summary")
+blueprint.add_app_template_global(costs.hourly_pay)
 blueprint.record_once(lambda state: state.app.jinja_env.globals.update(recruiters=RECRUITERS))
 
 
@@ -43,13 +44,14 @@ def plan(campaign_id: int) -> ResponseReturnValue:
     priced, error = None, None
     if form.get("action") in ("price", "confirm"):
         try:
-            priced = launching.estimate(campaign, read_plan(form))
+            priced = following.price(campaign, form)
             if form["action"] == "confirm":
-                if form.get("confirmed") != priced.agreement:
+                if form.get("confirmed") != following.agreement(priced):
                     raise Refused("Please check these figures, and tick the box to confirm them.")
-                launching.confirm(campaign, priced, current_user.name)
+                following.confirm(priced, current_user.name)
                 db.session.commit()
-                flash(f"The {campaign.kind} campaign is open.")
+                follows = " Validation follows as sentences come in." * (len(priced) > 1)
+                flash(f"The {campaign.kind} campaign is open.{follows}")
                 return _overview(campaign_id)
         except InputError as refusal:
             db.session.rollback()
@@ -59,7 +61,9 @@ def plan(campaign_id: int) -> ResponseReturnValue:
         campaign=campaign,
         work=work_in_words(campaign),
         bonus_rule=bonus_rule(campaign),
-        priced=priced,
+        can_be_followed=following.can_be_followed(campaign),
+        parts=priced,
+        agreement=priced and following.agreement(priced),
         error=error,
     )
     return page, 422 if error else 200

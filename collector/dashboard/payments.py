@@ -54,6 +54,10 @@ def decide(campaign_id: int, decision: str) -> ResponseReturnValue:
         decisions.decide(payment, chosen, current_user.name, reason, category)
     db.session.commit()
     flash(f"{_DONE[chosen]}: {', '.join(payment.payee for payment in payments)}.")
+    if "worker" in request.args:  # it was decided on that worker's page
+        collection, worker_id = collection_of(payments[0].launch.campaign), payments[0].worker_id
+        page = url_for("dashboard.workers.show", campaign_id=collection.id, worker_id=worker_id)
+        return redirect(page, 303)
     return _listing(campaign_id)
 
 

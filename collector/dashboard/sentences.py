@@ -1,30 +1,24 @@
 """Reading what was collected, overruling verdicts, and marking the values of doubtful sentences."""
 
 import sqlalchemy as sa
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy.orm import joinedload
+from sqlalchemy.orm import selectinload
 
 from collector import harvest
-from collector.dashboard.common import audit, get_or_404, paged
+from collector.dashboard.common import LARGEST_ID, audit, get_or_404, paged
 from collector.database import db
 from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Task
-from collector.quality.verdicts import overrule
+from collector.quality.verdicts import overrule, overrule_all
+from collector.review import VIEWS, Search
 from collector.tasks.marking import marked_spans
 from trainer.data.spec import placeholder_name
-from trainer.errors import InputError
+from trainer.errors import InputError, reading
 from trainer.language.templates import Template
 
-VIEWS = {
-    "all": sa.true(),
-    "templates": Sentence.status == Status.TEMPLATE,
-    "doubtful": Sentence.status == Status.DOUBTFUL,
-    "waiting": Sentence.status == Status.PENDING,
-    "rejected": Sentence.status == Status.REJECTED,
-    "flagged": Sentence.flags.is_not(None),
-}
+OVERRULED_AT_ONCE = 2000  # before a commit, since workers' answers wait for it
 
 blueprint = Blueprint("sentences", __name__)
 blueprint.add_app_template_filter(Template.model_validate, "as_template")
@@ -34,14 +28,41 @@ blueprint.add_app_template_filter(placeholder_name)
 @blueprint.get("/campaigns/<int:campaign_id>/sentences")
 def listing(campaign_id: int) -> str:
     campaign = get_or_404(Campaign, campaign_id)
-    view = request.args.get("view", "all")
-    query = (
-        sa.select(Sentence).filter_by(campaign_id=campaign.id).where(VIEWS.get(view, sa.false()))
-    )
-    page = paged(query.options(joinedload(Sentence.worker)).order_by(Sentence.id.desc()))
+    search = _search()
+    page = paged(search.within(campaign).options(selectinload(Sentence.worker)))
+    newest = sa.select(sa.func.max(Sentence.id))
     return render_template(
-        "dashboard/sentences.html", campaign=campaign, page=page, view=view, views=VIEWS
+        "dashboard/sentences.html",
+        campaign=campaign,
+        page=page,
+        search=search,
+        asked=search.model_dump(mode="json", exclude_defaults=True),
+        views=VIEWS,
+        newest=db.session.scalar(newest),
     )
+
+
+@blueprint.post("/campaigns/<int:campaign_id>/sentences")
+def decide_many(campaign_id: int) -> ResponseReturnValue:
+    """Overrule the ticked sentences, or all that the search found when its page was shown."""
+    campaign, search, form = get_or_404(Campaign, campaign_id), _search(), request.form
+    verdict = {"accept": "Accepted", "reject": "Rejected"}.get(form["verdict"]) or abort(400)
+    if "newest" in form:
+        newest = min(form.get("newest", 0, type=int), LARGEST_ID)
+        chosen = search.within(campaign).where(Sentence.id <= newest)
+    else:
+        ticked = [each for each in form.getlist("sentence", type=int) if abs(each) <= LARGEST_ID]
+        chosen = Search().within(campaign).where(Sentence.id.in_(ticked))
+    ids = sorted(db.session.scalars(chosen.with_only_columns(Sentence.id)))
+    for start in range(0, len(ids), OVERRULED_AT_ONCE):
+        some = ids[start : start + OVERRULED_AT_ONCE]
+        overrule_all(some, accept=verdict == "Accepted")
+        audit(f"{verdict} sentences of campaign {campaign.id}: {', '.join(map(str, some))}")
+        db.session.commit()
+    done = f"{verdict}: {len(ids):,}. This does not change anyone's pay."
+    flash(done if ids else "Nothing was ticked, so nothing has changed.")
+    asked = search.model_dump(mode="json", exclude_defaults=True)
+    return redirect(url_for(".listing", campaign_id=campaign_id, **asked), 303)
 
 
 @blueprint.get("/sentences/<int:sentence_id>")
@@ -71,7 +92,7 @@ def mark(sentence_id: int) -> ResponseReturnValue:
         )
     except InputError as error:
         return review(sentence_id, error), 422
-    audit(f"marked the values of sentence {sentence.id}")
+    audit(f"Marked the values of sentence {sentence.id}")
     flash("Saved as a template.")
     return _go_on(sentence, status)
 
@@ -81,7 +102,7 @@ def decide(sentence_id: int, verdict: str) -> ResponseReturnValue:
     sentence = get_or_404(Sentence, sentence_id)
     status = sentence.status
     overrule(sentence, accept=verdict == "accept")
-    audit(f"{verdict}ed sentence {sentence.id}")
+    audit(f"{verdict.capitalize()}ed sentence {sentence.id}")
     flash(f"Sentence {verdict}ed. This does not change anyone's pay.")
     return _go_on(sentence, status)
 
@@ -98,3 +119,8 @@ def _go_on(sentence: Sentence, was: Status) -> ResponseReturnValue:
             url_for(".listing", campaign_id=sentence.campaign_id, view="templates"), 303
         )
     return redirect(url_for(".review", sentence_id=following), 303)
+
+
+def _search() -> Search:
+    with reading("The search"):
+        return Search.model_validate({name: text for name, text in request.args.items() if text})

@@ -1,41 +1,90 @@
-"""A collection's workers, their record, and erasing one."""
+"""A campaign's workers: their record, and blocking, reinstating or erasing one."""
 
 import sqlalchemy as sa
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from sqlalchemy.orm import joinedload
 
 from collector import erasure
 from collector.dashboard.common import audit, get_or_404, paged
 from collector.database import db
 from collector.errors import Refused
 from collector.models.campaigns import Campaign
+from collector.models.payments import Payment, PaymentState
 from collector.models.workers import Submission, Worker
-from collector.quality.standing import record_of
+from collector.payments import decisions
+from collector.quality import standing
+from collector.quality.checks import tidy
+from collector.review import Search
 
-blueprint = Blueprint("workers", __name__)
+LATEST_SENTENCES, LONGEST_REASON = 8, 200
+
+blueprint = Blueprint("workers", __name__, url_prefix="/campaigns/<int:campaign_id>/workers")
 
 
-@blueprint.get("/campaigns/<int:campaign_id>/workers")
+@blueprint.get("")
 def listing(campaign_id: int) -> str:
     campaign = get_or_404(Campaign, campaign_id)
     took_part = sa.select(Submission.worker_id).where(
         Submission.campaign_id.in_([campaign.id, campaign.validation_id])
     )
     query = sa.select(Worker).where(Worker.id.in_(took_part)).order_by(Worker.id.desc())
-    if name := request.args.get("name", "").strip():
+    if name := tidy(request.args.get("name", "")):
         query = query.where(erasure.is_named(name))
+    if "blocked" in request.args:
+        query = query.where(Worker.stopped.is_not(None))
     page = paged(query)
-    records = record_of([worker.id for worker in page])
+    records = standing.record_of([worker.id for worker in page])
     return render_template("dashboard/workers.html", campaign=campaign, page=page, records=records)
 
 
-@blueprint.post("/campaigns/<int:campaign_id>/workers/<int:worker_id>/erase")
+@blueprint.get("/<int:worker_id>")
+def show(campaign_id: int, worker_id: int) -> str:
+    campaign, worker = get_or_404(Campaign, campaign_id), get_or_404(Worker, worker_id)
+    visits = sa.select(Submission).filter_by(worker=worker).options(joinedload(Submission.campaign))
+    page = paged(visits.order_by(Submission.id.desc()))
+    own = sa.select(Payment).filter_by(worker=worker).where(Payment.state != PaymentState.VOID)
+    written = Search(worker=worker.pseudonym).within(campaign)
+    return render_template(
+        "dashboard/worker.html",
+        campaign=campaign,
+        worker=worker,
+        record=standing.record_of([worker.id])[worker.id],
+        sentences=db.session.scalars(written.limit(LATEST_SENTENCES)).all(),
+        page=page,
+        payments={payment.submission_id: payment for payment in db.session.scalars(own)},
+        choices=decisions.choices,
+        longest_rejection=decisions.LONGEST_REJECTION,
+        longest_reason=LONGEST_REASON,
+    )
+
+
+@blueprint.post("/<int:worker_id>/block")
+def block(campaign_id: int, worker_id: int) -> ResponseReturnValue:
+    worker = get_or_404(Worker, worker_id)
+    reason = tidy(request.form.get("reason", ""))[:LONGEST_REASON] or "no reason given"
+    standing.stop(worker, reason)
+    return _done(f"Blocked {worker.pseudonym}: {reason}", campaign_id, worker)
+
+
+@blueprint.post("/<int:worker_id>/reinstate")
+def reinstate(campaign_id: int, worker_id: int) -> ResponseReturnValue:
+    worker = get_or_404(Worker, worker_id)
+    standing.reinstate(worker)
+    return _done(f"Reinstated {worker.pseudonym}", campaign_id, worker)
+
+
+@blueprint.post("/<int:worker_id>/erase")
 def erase(campaign_id: int, worker_id: int) -> ResponseReturnValue:
     worker = get_or_404(Worker, worker_id)
     if "confirmed" not in request.form:
         raise Refused("Tick the box to confirm. Erasing cannot be undone.")
     erasure.erase(worker)
-    audit(f"erased {worker.pseudonym}")
+    return _done(f"Erased {worker.pseudonym}", campaign_id, worker)
+
+
+def _done(action: str, campaign_id: int, worker: Worker) -> ResponseReturnValue:
+    audit(action)
     db.session.commit()
-    flash(f"Erased {worker.pseudonym}.")
-    return redirect(url_for(".listing", campaign_id=campaign_id), 303)
+    flash(f"{action}.")
+    return redirect(url_for(".show", campaign_id=campaign_id, worker_id=worker.id), 303)

@@ -16,6 +16,7 @@ from collector.home import current_home
 from collector.models.accounts import Account
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset, StoredRun
+from collector.models.workers import Worker
 from collector.payments import launching
 from collector.payments.plan import Plan
 from collector.settings import CollectionSettings
@@ -23,7 +24,9 @@ from collector.settings import CollectionSettings
 
 def prepare_demo() -> str:
     """Returns the path that logs its visitor in."""
-    if db.session.scalar(sa.select(Campaign).filter_by(rehearsal=False)):
+    first = db.session.scalar(sa.select(Campaign).order_by(Campaign.id).limit(1))
+    real_work = sa.select(Worker).filter_by(rehearsal=False)
+    if (first and not first.rehearsal) or db.session.scalar(real_work.limit(1)):
         raise Refused(
             f"{current_home().folder}: holds real campaigns; give the demo its own --home"
         )
@@ -64,7 +67,7 @@ def _open_collection(dataset: StoredDataset) -> None:
         gold_per_bundle=1,
     )
     campaign = campaigns.create_collection(settings)
-    for part in filter(None, (campaign, campaign.validation)):
+    for part in campaign.parts:
         launching.confirm(part, launching.estimate(part, Plan()), "demo")
     scripted.head_start(campaign)
     db.session.commit()

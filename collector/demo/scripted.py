@@ -16,18 +16,13 @@ from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import LeaseState, Task
 from collector.models.workers import SCRIPTED, Submission
+from collector.rehearsal.voice import PACE_SECONDS, Voice
 from collector.tasks import flow, leasing
 from collector.tasks.submissions import find_worker, resume_or_start
-from trainer.data.ontology import Ontology
-from trainer.language.phrasebook import Phrasebook
-from trainer.language.schemas import ACTS, NOTHING, THANKS, WIDTH, SchemaBatch
-from trainer.language.speaker import Speaker
-from trainer.language.templates import TemplateSet
-from trainer.language.turns import Schema, as_list
+from trainer.language.turns import Schema
 
 VOTERS, TRIES = 3, 10
 HEAD_START, WAITING = 3, 12  # dialogues that are finished at once; sentences left for a person
-PACE_SECONDS = 12  # what each answer is said to have taken, or all would be flagged as fast
 
 
 def head_start(campaign: Campaign) -> None:
@@ -42,10 +37,8 @@ def head_start(campaign: Campaign) -> None:
 
 def keep_company() -> None:
     """Decide what people wrote or voted on, and keep sentences waiting for their vote."""
-    for campaign in campaigns.collections():
-        if campaign.rehearsal:
-            _accompany(campaign)
-            db.session.commit()
+    _accompany(campaigns.collections()[-1])  # the demo's own; the visitor may have added others
+    db.session.commit()
     harvest_new()
 
 
@@ -71,14 +64,13 @@ def _write_dialogue(campaign: Campaign) -> bool:
     held = leasing.lease_next(submission)
     if held is None:
         return False
-    speaker = Speaker(Phrasebook(ontology, TemplateSet(templates=()), None), rng)
+    voice = Voice(ontology, rng)
     refusals = 0
     while held and refusals < TRIES:
         task = held[1]
         schema = Schema.model_validate(task.content["turns"][task.step]["schema"])
-        text = speaker.say(_as_batch(schema, ontology)).text[0].as_py()
         try:
-            held = _answer(submission, held, text=text)
+            held = _answer(submission, held, text=voice.say(schema))
         except Refused:  # it repeated itself
             refusals += 1
     if held:
@@ -108,14 +100,3 @@ def _submission(campaign: Campaign, name: str) -> Submission:
 def _answer(submission: Submission, held: flow.Held, **form: str) -> flow.Held | None:
     held[0].shown_at -= PACE_SECONDS
     return flow.answer(submission, held, form)
-
-
-def _as_batch(schema: Schema, ontology: Ontology) -> SchemaBatch:
-    places = np.full((4, 1, WIDTH), NOTHING)  # act, facet, first and last value
-    places[0, 0, 0] = THANKS
-    stated = schema.exclude | schema.inform
-    for place, (name, act) in enumerate(schema.acts.items()):
-        values = [ontology.value_index[name, value] for value in as_list(stated.get(name, []))]
-        ends = min(values, default=NOTHING), max(values, default=NOTHING)
-        places[:, 0, place] = ACTS.index(act), ontology.facet_index[name], *ends
-    return SchemaBatch(np.zeros(1, np.int64), np.array([bool(schema.requested)]), *places)

@@ -70,3 +70,8 @@ class Campaign(Record):
     dataset: Mapped[StoredDataset] = relationship()
     validation: Mapped["Campaign | None"] = relationship(remote_side="Campaign.id")
     launch: Mapped["Launch | None"] = relationship(back_populates="campaign")
+
+    @property
+    def parts(self) -> list["Campaign"]:
+        """This campaign, and the one that validates its sentences."""
+        return [self, self.validation] if self.validation else [self]

@@ -36,7 +36,7 @@ class Sentence(Record):
         UniqueConstraint("task_id", "step"),
         Index(None, "campaign_id", "id"),
         Index(None, "campaign_id", "status", "id"),
-        Index(None, "campaign_id", "acts", "status"),
+        Index(None, "campaign_id", "status", "acts"),
         partial_index("ix_sentence_flagged", "campaign_id", "id", where="flags IS NOT NULL"),
         Index(None, "worker_id", "wording"),
     )

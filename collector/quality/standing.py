@@ -1,10 +1,12 @@
 """Workers' records. One who keeps failing gold questions is stopped, and their votes rebought."""
 
+import time
 from collections import Counter, defaultdict
 
 import sqlalchemy as sa
 
 from collector.database import db, lock
+from collector.errors import Refused
 from collector.models.sentences import ACCEPTED, Sentence, Status, Vote
 from collector.models.tasks import Lease
 from collector.models.workers import Worker
@@ -16,6 +18,7 @@ FAILURES, OF_LAST = 3, 10
 
 def stop_if_failing(worker: Worker) -> None:
     gold = sa.select(Lease.passed).where(Lease.worker_id == worker.id, Lease.passed.is_not(None))
+    gold = gold.where(Lease.shown_at > (worker.reinstated_at or 0))
     recent = db.session.scalars(gold.order_by(Lease.id.desc()).limit(OF_LAST)).all()
     if (failed := recent.count(False)) >= FAILURES:
         stop(worker, f"failed {failed} of their last {len(recent)} gold questions")
@@ -25,10 +28,24 @@ def stop(worker: Worker, reason: str) -> None:
     """No more tasks in any campaign. What they have done is still paid."""
     lock(worker)
     worker.stopped = worker.stopped or reason
-    own = Vote.worker_id == worker.id
-    voted_on = sa.select(Sentence).join(Vote).where(own, Vote.counted).order_by(Sentence.id)
+    _count_votes(worker, False)
+
+
+def reinstate(worker: Worker) -> None:
+    """They may work again, with a clean record of gold questions, and their votes count again."""
+    lock(worker)
+    if worker.erased_at:
+        raise Refused("An erased worker cannot be reinstated.")
+    if worker.stopped:
+        worker.stopped, worker.reinstated_at = None, time.time()
+        _count_votes(worker, True)
+
+
+def _count_votes(worker: Worker, counted: bool) -> None:
+    changing = (Vote.worker_id == worker.id) & (Vote.counted != counted)
+    voted_on = sa.select(Sentence).join(Vote).where(changing).order_by(Sentence.id)
     sentences = db.session.scalars(voted_on).all()
-    db.session.execute(sa.update(Vote).where(own).values(counted=False))
+    db.session.execute(sa.update(Vote).where(changing).values(counted=counted))
     for sentence in sentences:
         verdicts.recount(sentence)
 

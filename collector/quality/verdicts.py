@@ -53,7 +53,7 @@ def decide(sentence: Tally, rule: Rule | None) -> None:
     if rule is Rule.WEIGHTED:  # `weigh` decides, once there are enough
         return _settle(sentence, Status.PENDING, max(VOTES_TO_DECIDE - len(votes), 0))
     yes, no = sum(votes), len(votes) - sum(votes)
-    wanted = max(VOTES_TO_DECIDE - max(yes, no), 0)
+    wanted = max(VOTES_TO_DECIDE - max(yes, no), int(yes == no))  # reinstated votes can make a tie
     return _settle(sentence, Status.PENDING if wanted else _verdict(yes > no), wanted)
 
 
@@ -64,10 +64,21 @@ def recount(sentence: Sentence) -> None:
 
 
 def overrule(sentence: Sentence, accept: bool) -> None:
-    """A researcher's verdict, which no vote changes."""
-    state = _locked(sentence)
-    sentence.overruled = True
-    _settle(state, _verdict(accept), 0)
+    overrule_all([sentence.id], accept)
+
+
+def overrule_all(sentence_ids: Sequence[int], accept: bool) -> None:
+    """A researcher's verdict, which no vote changes. No further vote is bought for them."""
+    chosen, connection = Sentence.id.in_(sentence_ids), db.session.connection()
+    connection.execute(sa.update(Sentence).where(chosen).values(overruled=True))  # and lock them
+    ballots = sa.update(Task).where(
+        Task.id == Sentence.ballot_id, chosen, Sentence.votes_wanted > 0
+    )
+    connection.execute(ballots.values(open_slots=Task.open_slots - Sentence.votes_wanted))
+    connection.execute(sa.update(Sentence).where(chosen).values(votes_wanted=0))
+    # What is accepted already keeps what the delexicalizer has made of it.
+    changing = chosen & Sentence.status.not_in(ACCEPTED) if accept else chosen
+    connection.execute(sa.update(Sentence).where(changing).values(status=_verdict(accept)))
 
 
 def weigh(campaign: Campaign) -> None:
@@ -94,13 +105,13 @@ def weigh(campaign: Campaign) -> None:
 
 
 def vote_table(campaign: Campaign, latest: int | None = None) -> pd.DataFrame:
-    """A validation campaign's counted votes, or the `latest` of them, for `aggregation`."""
+    """A validation campaign's counted votes, or so many on its `latest` sentences."""
+    writing = sa.select(Campaign.id).filter_by(validation_id=campaign.id)
     votes = (
         sa.select(Vote.sentence_id, Vote.worker_id, APPROVES)
         .join(Sentence)
-        .join(Campaign)
-        .where(Campaign.validation_id == campaign.id, Vote.counted)
-        .order_by(Vote.id.desc())
+        .where(Sentence.campaign_id == writing.scalar_subquery(), Vote.counted)
+        .order_by(Sentence.id.desc())
         .limit(latest)
     )
     return pd.DataFrame(db.session.execute(votes).all(), columns=list(aggregation.COLUMNS))

@@ -67,7 +67,8 @@ def test_a_sentence_goes_from_one_worker_past_two_others_into_the_export(
     page.get_by_label("Password").fill(password)
     press(page, "Log in")
     page.get_by_role("link", name="Add a dataset").click()
-    page.get_by_label("trainer import").set_input_files(sample_dataset.folder)
+    page.get_by_role("link", name="An imported folder").click()
+    page.get_by_label("Folder").set_input_files(sample_dataset.folder)
     press(page, "Add dataset")
     page.get_by_role("link", name="Collect", exact=True).click()
     for label, value in {"Name": "Dinner", "Contact": "the lab", "Dialogues": "1"}.items():
@@ -96,7 +97,7 @@ def test_a_sentence_goes_from_one_worker_past_two_others_into_the_export(
     ]
     assert rows(app, Sentence)[0].keystrokes == len("I want an italian restaurant")
     page.reload()
-    expect(page.locator(".funnel dd")).to_have_text(["1"] * 4)
+    expect(page.locator(".funnel:not(.minor) dd")).to_have_text(["1"] * 4)
 
 
 def test_a_failed_send_keeps_the_text_and_a_reload_keeps_the_draft(app, collect, arrive, open_page):

@@ -73,10 +73,8 @@ def test_a_new_password_ends_old_sessions(app, researcher):
 
 def test_from_an_empty_app_to_a_draft_campaign(app, researcher, sample_dataset):
     assert "First, add a dataset" in researcher.get("/").text
-    assert (
-        "300 items"
-        in researcher.post("/library/dataset", folder=folder_upload(sample_dataset.folder)).text
-    )
+    researcher.post("/datasets/new/folder", folder=folder_upload(sample_dataset.folder))
+    assert "Items300" in researcher.text
     assert "Next, create a collection" in researcher.get("/").text
 
     form = {"name": "Dinner", "dataset": "dinners", "contact": "the lab", "seed": ""}
@@ -90,14 +88,14 @@ def test_from_an_empty_app_to_a_draft_campaign(app, researcher, sample_dataset):
 
 
 @pytest.mark.parametrize(
-    ("what", "replaced", "message"),
+    ("path", "replaced", "message"),
     [
-        ("dataset", {"items": b"cut short"}, "dinners/items.parquet: damaged"),
-        ("run", {}, "dinners: this is a dataset, not a run"),
+        ("/datasets/new/folder", {"items": b"cut short"}, "dinners/items.parquet: damaged"),
+        ("/runs/upload", {}, "dinners: this is a dataset, not a run"),
     ],
 )
-def test_a_wrong_upload_is_refused(app, researcher, sample_dataset, what, replaced, message):
-    researcher.post(f"/library/{what}", folder=folder_upload(sample_dataset.folder, **replaced))
+def test_a_wrong_upload_is_refused(app, researcher, sample_dataset, path, replaced, message):
+    researcher.post(path, folder=folder_upload(sample_dataset.folder, **replaced))
     assert message in researcher.text and not rows(app, StoredDataset)
     assert not [*app.config["HOME"].datasets.iterdir(), *app.config["HOME"].runs.iterdir()]
 
@@ -105,7 +103,9 @@ def test_a_wrong_upload_is_refused(app, researcher, sample_dataset, what, replac
 def test_an_edited_dataset_is_a_new_version(app, researcher, sample_dataset):
     spec = (sample_dataset.folder / "facets.toml").read_bytes().replace(b"price range", b"budget")
     for replaced in ({}, {}, {"facets": spec}):
-        researcher.post("/library/dataset", folder=folder_upload(sample_dataset.folder, **replaced))
+        researcher.post(
+            "/datasets/new/folder", folder=folder_upload(sample_dataset.folder, **replaced)
+        )
     assert [dataset.name for dataset in rows(app, StoredDataset)] == ["dinners", "dinners"]
 
 
@@ -116,4 +116,4 @@ def test_progress_and_agreement(collect, arrive, researcher):
     arrive(campaign.validation, "cat").vote().vote(complete=False)
     researcher.get(f"/campaigns/{campaign.id}")
     assert "Written3 Validated1 Accepted1" in researcher.text
-    assert "agree 50% of the time" in researcher.text
+    assert "Votes agree50%" in researcher.text

@@ -169,7 +169,7 @@ def test_erasing_a_writer_leaves_no_trace_of_their_words_or_id(app, written, arr
     campaign = written("Thai for Wilhelmina")
     arrive(campaign.validation, "bob").vote()
     cat = arrive(campaign.validation, "cat")
-    assert "Erase" in researcher.get(f"/campaigns/{campaign.id}/workers?name=ANN").text
+    assert "workers/1" in researcher.get(f"/campaigns/{campaign.id}/workers?name=ANN").html
     erase = f"/campaigns/{campaign.id}/workers/1/erase"
     assert researcher.post(erase).response.status_code == 422
     researcher.post(erase, confirmed="on")

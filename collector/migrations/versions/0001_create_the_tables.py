@@ -547,12 +547,12 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("sentence", schema=None) as batch_op:
         batch_op.create_index(
-            batch_op.f("ix_sentence_campaign_id_acts_status"),
-            ["campaign_id", "acts", "status"],
-            unique=False,
+            batch_op.f("ix_sentence_campaign_id_id"), ["campaign_id", "id"], unique=False
         )
         batch_op.create_index(
-            batch_op.f("ix_sentence_campaign_id_id"), ["campaign_id", "id"], unique=False
+            batch_op.f("ix_sentence_campaign_id_status_acts"),
+            ["campaign_id", "status", "acts"],
+            unique=False,
         )
         batch_op.create_index(
             batch_op.f("ix_sentence_campaign_id_status_id"),

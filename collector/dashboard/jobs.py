@@ -1,0 +1,35 @@
+"""Following a job, cancelling it, and starting it again."""
+
+from flask import Blueprint, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from collector.dashboard.common import audit, get_or_404
+from collector.database import db
+from collector.jobs import queue
+from collector.models.jobs import Job
+
+blueprint = Blueprint("jobs", __name__, url_prefix="/jobs/<int:job_id>")
+
+
+@blueprint.get("")
+def show(job_id: int) -> str:
+    return render_template("dashboard/job.html", job=get_or_404(Job, job_id))
+
+
+@blueprint.post("/<any(cancel, resume):action>")
+def steer(job_id: int, action: str) -> ResponseReturnValue:
+    job = get_or_404(Job, job_id)
+    audit(f"{'Cancelled' if action == 'cancel' else 'Resumed'} the {job.kind} of {job.name}")
+    (queue.cancel if action == "cancel" else queue.resume)(job)
+    db.session.commit()
+    return redirect(url_for(".show", job_id=job_id), 303)
+
+
+@blueprint.post("/discard")
+def discard(job_id: int) -> ResponseReturnValue:
+    job = get_or_404(Job, job_id)
+    queue.discard(job)
+    db.session.commit()
+    if job.campaign_id:
+        return redirect(url_for("dashboard.campaigns.show", campaign_id=job.campaign_id), 303)
+    return redirect(url_for("dashboard.runs.listing"), 303)

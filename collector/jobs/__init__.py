@@ -1,0 +1,1 @@
+"""Training, measuring and rehearsing, each in a process that outlives the server."""

@@ -1,0 +1,88 @@
+"""Trains a run on what was collected, and measures it. Only a job's process loads torch here."""
+
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+
+from collector import exports, library
+from collector.agents import folder_of, open_run
+from collector.database import Json, db
+from collector.errors import Refused
+from collector.jobs import queue
+from collector.jobs.settings import TrainingSettings
+from collector.models.jobs import ACTIVE, Job, JobKind
+from collector.models.library import StoredDataset, StoredRun
+from trainer.data.ontology import Ontology
+from trainer.language.templates import TemplateSet
+from trainer.language.turns import Turn, as_list
+from trainer.progress import Progress
+
+if TYPE_CHECKING:
+    from trainer.runs import Run
+
+MEASURED_DIALOGUES = 5000
+
+
+def start_training(settings: TrainingSettings) -> Job:
+    dataset = library.find(StoredDataset, settings.dataset)
+    if settings.language == "rehearsal" and not exports.versions_in_use(dataset, rehearsal=True):
+        raise Refused(f"There is no rehearsal on {dataset.name} to learn from.")
+    pinned = settings.model_dump() | {"dataset": dataset.fingerprint}
+    return queue.submit(Job(kind=JobKind.TRAINING, name=settings.name, settings=pinned))
+
+
+def start_measuring(run: StoredRun) -> Job:
+    under_way = sa.select(Job).where(Job.run_id == run.id, Job.state.in_(ACTIVE))
+    return db.session.scalar(under_way) or queue.submit(
+        Job(kind=JobKind.EVALUATION, name=run.name, run=run)
+    )
+
+
+def train_run(job: Job, progress: Progress) -> Json:
+    settings = TrainingSettings.model_validate(job.settings)
+    progress("Gathering sentences", 0, None)
+    stored = library.find(StoredDataset, settings.dataset)
+    dataset, rehearsal = library.open_dataset(stored), settings.language == "rehearsal"
+    templates, turns = None, []
+    if settings.language != "starters" and (versions := exports.versions_in_use(stored, rehearsal)):
+        templates, turns = _collected(exports.Scope(versions, rehearsal))
+    usable = [turn for turn in turns if _fits(turn, dataset.catalog.ontology)]
+    db.session.commit()  # or the connection would sit in a transaction for hours
+    progress("Gathering sentences", 1, None)
+    progress("Tracker", 0, None)  # the default tracker reports no rounds
+
+    from trainer.training import train
+
+    out = queue.scratch_of(job) / "run"
+    run = train(dataset, out, settings.for_trainer, templates, progress, turns=usable)
+    figures = _figures(run, progress)
+    added = library.add_run(out, settings.name, rehearsal)
+    added.figures = figures
+    unfit = len(turns) - len(usable)
+    note = f"Turns left out, as this version of the dataset lacks their values: {unfit:,}."
+    return {"run_id": added.id, "message": note if unfit else None}
+
+
+def measure_run(job: Job, progress: Progress) -> Json:
+    assert job.run
+    job.run.figures = _figures(open_run(folder_of(job.run)), progress)
+    return {}
+
+
+def _collected(scope: exports.Scope) -> tuple[TemplateSet, list[Turn]]:
+    return exports.template_set(scope), list(map(Turn.model_validate, exports.turns(scope).rows))
+
+
+def _fits(turn: Turn, ontology: Ontology) -> bool:
+    """A sentence written for another version may name a bin or a facet that is gone."""
+    stated = (turn.exclude | turn.inform).items()
+    values = {(facet, value) for facet, said in stated for value in as_list(said)}
+    facets = {*turn.acts, *turn.requested}
+    return values <= ontology.value_index.keys() and facets <= ontology.facet_index.keys()
+
+
+def _figures(run: "Run", progress: Progress) -> Json:
+    progress("Measuring", 0, None)
+    figures = run.evaluate(dialogues=MEASURED_DIALOGUES)
+    progress("Measuring", 1, None)
+    return figures

@@ -1,0 +1,1 @@
+"""Scripted workers, who go through a campaign's real pages before any person does."""

@@ -1,0 +1,55 @@
+"""A rehearsal's job: scripted workers one after another, and then their validators."""
+
+import secrets
+
+import numpy as np
+import sqlalchemy as sa
+
+from collector.database import Json, db
+from collector.harvest import harvest_new
+from collector.library import open_dataset
+from collector.models.campaigns import Campaign, Kind, Rule
+from collector.models.jobs import Job
+from collector.models.tasks import Task
+from collector.quality.verdicts import weigh
+from collector.rehearsal.roles import ROLES
+from collector.rehearsal.staging import WORKERS
+from collector.rehearsal.visiting import visit
+from collector.rehearsal.voice import Voice
+from collector.tasks.leasing import tasks_wanted
+from trainer.progress import Progress
+
+_CALLED = {Kind.PARAPHRASE: "writer", Kind.VALIDATION: "validator", Kind.STUDY: "chatter"}
+
+
+def rehearse(job: Job, progress: Progress) -> Json:
+    campaign, rng = job.campaign, np.random.default_rng()
+    assert campaign and campaign.validation
+    voice = Voice(open_dataset(campaign.dataset).catalog.ontology, rng)
+    visits = 0
+
+    def send_into(part: Campaign) -> None:
+        nonlocal visits
+        visit(part, f"{_CALLED[part.kind]} {secrets.token_hex(3)}", ROLES[part.kind](voice, rng))
+        visits += 1
+
+    stage = campaign.kind.capitalize()
+    while visits < WORKERS and _has_work(campaign):
+        progress(stage, visits / WORKERS, None)
+        send_into(campaign)
+    progress(stage, 1, None)
+    votes = max(1, tasks_wanted(campaign.validation))
+    while _has_work(campaign.validation):
+        progress("Validation", max(0, 1 - tasks_wanted(campaign.validation) / votes), None)
+        send_into(campaign.validation)
+    progress("Validation", 1, None)
+    harvest_new()
+    return {"message": f"Scripted workers who went from their link to the last page: {visits}."}
+
+
+def _has_work(campaign: Campaign) -> bool:
+    if campaign.rule is Rule.WEIGHTED:
+        weigh(campaign)  # which may ask for further votes
+    db.session.commit()
+    unleased = sa.exists().where(Task.campaign_id == campaign.id, sa.text("open_slots > 0"))
+    return db.session.scalars(sa.select(unleased)).one()
