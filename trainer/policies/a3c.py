@@ -2,16 +2,16 @@
 
 import copy
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 import torch
-import torch.multiprocessing
 
 from trainer.agent import Agent
 from trainer.errors import InputError
 from trainer.policies.gradient import Practice
+from trainer.processes import process_pool
 from trainer.simulation.simulator import Simulator
 
 LEARNERS = 2
@@ -39,7 +39,6 @@ class _Learner:
 
 
 def _start(agent: Agent, simulator: Simulator, optimizer: torch.optim.Optimizer) -> None:
-    torch.set_num_threads(1)
     _process["learner"] = _Learner(agent, simulator, optimizer)
 
 
@@ -59,9 +58,8 @@ def asynchronous_rounds(
     optimizer.step()
     optimizer.zero_grad()
     practice.agent.policy.share_memory()
-    context = torch.multiprocessing.get_context("spawn")
-    setup = practice.agent, practice.simulator, optimizer
-    with ProcessPoolExecutor(LEARNERS, context, _start, setup) as learners:
+    setup = partial(_start, practice.agent, practice.simulator, optimizer)
+    with process_pool(LEARNERS, setup) as learners:
 
         def train_round() -> None:
             rate, seeds = (

@@ -1,19 +1,16 @@
 """Runs experiments, side by side on the machine's cores, and writes their report."""
 
-import multiprocessing
-import os
 import tomllib
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from concurrent.futures import as_completed
 from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 from pathlib import Path
 
-import torch
-
 from trainer.data.dataset import Dataset, Split, load_dataset
 from trainer.errors import InputError
 from trainer.language.templates import read_templates
+from trainer.processes import process_pool
 from trainer.progress import Progress, quietly
 from trainer.reproduce import default_agent, dissertation
 from trainer.reproduce.experiments import Plan
@@ -70,8 +67,8 @@ def reproduce(
         for trial in reversed(trials)
     }
     trials.sort(key=lambda trial: trial not in firsts.values())
-    jobs = jobs or (1 if device.type != "cpu" else os.cpu_count())
-    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+    jobs = jobs or (None if device.type == "cpu" else 1)
+    with process_pool(jobs) as pool:
         try:
             running = [pool.submit(_run_trial, bench, trial) for trial in trials]
             progress("Trials", 0, None)
@@ -89,7 +86,6 @@ _own_workshop = cache(Bench.workshop)  # a process keeps its trackers and their 
 
 
 def _run_trial(bench: Bench, trial: Trial) -> None:
-    torch.set_num_threads(1)  # so that no result depends on the number of jobs
     trial.measure(_own_workshop(bench, trial.settings.recipe.algorithm == "a3c"))
 
 
