@@ -4,12 +4,15 @@ Once accepted it is harvested and exported with the rest: as a template, as an a
 labelled turn for the tracker.
 """
 
+from functools import lru_cache
+
 import sqlalchemy as sa
 from sqlalchemy.orm import joinedload
 
 from collector.database import db, lock
 from collector.errors import Refused
-from collector.library import open_dataset
+from collector.library import find, open_dataset
+from collector.models.library import StoredDataset
 from collector.models.sentences import Sentence
 from collector.models.studies import Arm, Correction, Dialogue, Study, StudyTurn
 from collector.models.tasks import Task
@@ -42,7 +45,12 @@ def count_waiting(study: Study) -> int:
 
 
 def guesser_for(study: Study) -> Guesser:
-    return Guesser(open_dataset(study.campaign.dataset).catalog.ontology)
+    return _guesser(study.campaign.dataset.fingerprint)
+
+
+@lru_cache(maxsize=2)
+def _guesser(fingerprint: str) -> Guesser:
+    return Guesser(open_dataset(find(StoredDataset, fingerprint)).catalog.ontology)
 
 
 def send_all(study: Study) -> tuple[int, int]:

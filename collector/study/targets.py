@@ -30,7 +30,7 @@ def draw_targets(
 ) -> Iterator[Json]:
     """The contents of `count` tasks. A pair recurs only after all others."""
     catalog, train = dataset.catalog, dataset.pairs[Split.TRAIN]
-    pairs = pairs[catalog.value_counts[pairs.items].any(axis=1)]  # or there is nothing to say
+    pairs = pairs[catalog.value_counts[pairs.items].sum(axis=1) > 0]  # or there is nothing to say
     if not len(pairs):
         raise Refused("The dataset has no test pair whose item has a facet.")
     chosen = pairs[np.resize(rng.permutation(len(pairs)), count)]
