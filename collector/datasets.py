@@ -1,5 +1,6 @@
 """Looks into a stored dataset, and makes a new version of it with one facet edited."""
 
+import re
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -102,6 +103,9 @@ def revise(stored: StoredDataset, facet: Facet, edit: FacetEdit) -> StoredDatase
             facets[facet.name] = after = _edited(dataset, facet, before, edit)
             if after == before:
                 return stored
+            commonest = histograms(dataset)[dataset.catalog.ontology.facet_index[facet.name]]
+            if after.bins == before.bins and after.min_items > max(n for _, n in commonest.counts):
+                raise ValueError("No value has that many items, so none would be left.")
             kept = after.aliases.values()
             if lost := [label for label, said in before.aliases.items() if said not in kept]:
                 notes += f" The aliases of these former bins were dropped: {', '.join(lost)}."
@@ -157,10 +161,9 @@ def _aliases(spec: FacetSpec, bins: tuple[Bin, ...]) -> dict[str, tuple[str, ...
 
 
 def _number(line: str) -> float:
-    try:
-        return float(line)
-    except ValueError:
-        raise ValueError(f"{line!r} is not a bound; write one number, such as 1250.5") from None
+    if not re.fullmatch(r"-?[0-9]*\.?[0-9]+(e[+-]?[0-9]{1,2})?", line):
+        raise ValueError(f"{line!r} is not a bound; write one number, such as 1250.5")
+    return float(line)
 
 
 def _lines(text: str) -> list[str]:

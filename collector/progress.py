@@ -55,11 +55,11 @@ def coverage_map(campaign: Campaign) -> dict[str, dict[Act, int | None]]:
     counts: Counter[tuple[str, str]] = Counter()
     for acts, sentences in db.session.execute(grouped):
         counts.update(dict.fromkeys(json.loads(acts).items(), sentences))
-    plain = (Act.INFORM, Act.DONTKNOW)
+    plain, named = (Act.INFORM, Act.DONTKNOW), (Kind.CATEGORY, Kind.CATEGORIES)
     return {
         name: {
             act: counts[name, act]
-            if act in plain or not (campaign.plain_acts or facet["kind"] == Kind.YES_NO)
+            if act in plain or (facet["kind"] in named and not campaign.plain_acts)
             else None
             for act in (*plain, Act.EXCLUDE, Act.CHANGE)
         }

@@ -89,16 +89,16 @@ def _about_recruiting(campaign: Campaign) -> Iterator[Step]:
         yield Step(f"Launch “{campaign.name}”", why, "Open the draft", url)
         return
     for part in campaign.parts:
-        if part.launch is None:
-            if tasks_wanted(part):
-                why = "Sentences are waiting for votes, and nobody can give them yet."
-                url = _to("launch.plan", campaign_id=part.id)
-                yield Step(f"Launch validation for “{part.name}”", why, "Launch", url)
-        elif part.state is CampaignState.OPEN and part.launch.recruiter == LINK:
-            if not invites_of(part.launch) and tasks_wanted(part):
-                why = f"Its {part.kind} campaign is open, but nobody has a link."
-                url = _to("launch.links", campaign_id=part.id)
-                yield Step(f"Invite people to “{part.name}”", why, "Invite", url)
+        launch = part.launch
+        by_link = launch and launch.recruiter == LINK and part.state is CampaignState.OPEN
+        if launch is None and tasks_wanted(part):
+            why = "Sentences are waiting for votes, and nobody can give them yet."
+            url = _to("launch.plan", campaign_id=part.id)
+            yield Step(f"Launch validation for “{part.name}”", why, "Launch", url)
+        elif launch and by_link and not invites_of(launch) and tasks_wanted(part):
+            why = f"Its {part.kind} campaign is open, but nobody has a link."
+            url = _to("launch.links", campaign_id=part.id)
+            yield Step(f"Invite people to “{part.name}”", why, "Invite", url)
 
 
 def _about_collection(campaign: Campaign, funnel: Funnel) -> Iterator[Step]:

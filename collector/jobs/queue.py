@@ -95,12 +95,15 @@ def _start(job: Job) -> None:
     )
     attempt = db.session.connection().scalar(claim.returning(Job.attempt))
     db.session.commit()
-    if attempt is None:  # another process has just started it
-        return
+    if attempt is not None:  # otherwise another process has just started it
+        _spawn(job.id, attempt)
+
+
+def _spawn(job_id: int, attempt: int) -> None:
     spare_cores = max(1, (os.cpu_count() or 1) - 1)  # workers' pages come first
     environment = {"OMP_NUM_THREADS": str(spare_cores), **os.environ}
     environment["DATABASE_URL"] = db.engine.url.render_as_string(hide_password=False)
-    arguments = map(str, (current_home().folder, job.id, attempt))
+    arguments = map(str, (current_home().folder, job_id, attempt))
     process = subprocess.Popen(
         [sys.executable, "-m", "collector.jobs.process", *arguments],
         env=environment,
@@ -109,7 +112,7 @@ def _start(job: Job) -> None:
         start_new_session=True,
     )
     app = current_app._get_current_object()  # type: ignore[attr-defined]
-    threading.Thread(target=_await, args=(app, process, job.id, attempt), daemon=True).start()
+    threading.Thread(target=_await, args=(app, process, job_id, attempt), daemon=True).start()
 
 
 def _await(app: Flask, process: "subprocess.Popen[bytes]", job_id: int, attempt: int) -> None:

@@ -46,6 +46,13 @@ class Visitor(Reader):
         self.worker_id, self.submission_id = worker.id, submission.id
         self.url = f"/work/{submission.token}"
 
+    @classmethod
+    def invited(cls, app, invite):
+        visitor = cls.__new__(cls)
+        visitor.client = app.test_client(use_cookies=False)
+        visitor.url = visitor.client.post(f"/join/{invite.token}").location
+        return visitor
+
     def reload(self):
         self.response = self.client.get(self.url, follow_redirects=True)
         return self

@@ -47,8 +47,10 @@ def listing() -> str:
 @blueprint.route("/new", methods=["GET", "POST"])
 def new() -> ResponseReturnValue:
     """`?runs=FINGERPRINT&runs=...` ticks those runs."""
-    given: dict[str, Any] = {name: value for name, value in request.values.items() if value}
-    given["runs"] = request.values.getlist("runs")
+    given: dict[str, Any] = {
+        name: value for name, value in (request.form or request.args).items() if value
+    }
+    given["runs"] = (request.form or request.args).getlist("runs")
     errors: dict[str, str] = {}
     design = None
     try:

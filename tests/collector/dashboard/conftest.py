@@ -1,0 +1,26 @@
+import time
+
+import pytest
+
+from collector.jobs import queue
+from collector.jobs.process import Attempt
+from collector.models.jobs import Job
+from tests.collector.people import rows
+from tests.collector.study.conftest import agents, join, open_study, run_folders  # noqa: F401
+
+
+def wait_for(app, condition, job_id=1):
+    deadline = time.monotonic() + 300
+    while not condition(job := rows(app, Job, id=job_id)[0]):
+        assert time.monotonic() < deadline and job.active, job.message
+        time.sleep(0.1)
+    return job
+
+
+@pytest.fixture
+def jobs_inline(app, monkeypatch):
+    """Jobs run to their end in this process, which has its imports done."""
+    monkeypatch.setattr(Attempt, "_beat", lambda attempt: None)
+    monkeypatch.setattr(
+        queue, "_spawn", lambda job_id, attempt: Attempt(app, job_id, attempt).run()
+    )
