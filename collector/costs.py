@@ -31,5 +31,5 @@ def hourly_pay(launch: Launch) -> int | None:
         .where(Payment.launch_id == launch.id, Payment.state.in_(_EARNED))
         .where(Submission.done > 0, seconds > 0)
     )
-    found = db.session.scalars(rates).all()
+    found = list(map(float, db.session.scalars(rates)))
     return round(median(found)) if found else None

@@ -29,6 +29,7 @@ _FRAMEABLE, _NOT_FRAMEABLE = content_policy(), content_policy(frame_ancestors="'
 def install(app: Flask) -> None:
     app.config["MAX_CONTENT_LENGTH"] = MAX_FORM_BYTES
     app.add_template_global(static)
+    app.add_template_global(is_dashboard)
     app.after_request(_add_headers)
     app.register_error_handler(InputError, _refused)
     app.register_error_handler(DBAPIError, _not_saved)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from flask import url_for
 
 from collector.jobs import queue
-from collector.models.campaigns import Campaign, CampaignState
+from collector.models.campaigns import Campaign, CampaignState, Kind
 from collector.models.jobs import Job, JobKind, JobState
 from collector.models.library import StoredDataset, StoredRun
 from collector.models.payments import Launch
@@ -86,7 +86,8 @@ def _about_recruiting(campaign: Campaign) -> Iterator[Step]:
     if campaign.launch is None:
         why = "It is a draft. Preview it as a worker, rehearse it, and then launch it."
         url = _to("campaigns.show", campaign_id=campaign.id)
-        yield Step(f"Launch “{campaign.name}”", why, "Open the draft", url)
+        what = "study" if campaign.kind is Kind.STUDY else "collection"
+        yield Step(f"Launch the {what} “{campaign.name}”", why, "Open the draft", url)
         return
     for part in campaign.parts:
         launch = part.launch

@@ -45,6 +45,5 @@ def moment(seconds: float) -> str:
 
 def duration(seconds: float) -> str:
     minutes = round(seconds / 60)
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"
+    amount = f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"
+    return (f"{seconds:.0f} s" if seconds < 90 else amount).replace(" ", "\N{NO-BREAK SPACE}")

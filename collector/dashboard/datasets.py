@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from collector import datasets, library
 from collector.dashboard.common import audit, field_errors, get_or_404
@@ -17,6 +17,7 @@ from collector.models.library import StoredDataset
 from trainer.data.importing import import_source
 from trainer.data.readers.movielens import read_movielens
 from trainer.data.readers.table import TableOptions, read_tables
+from trainer.data.spec import Kind
 from trainer.errors import InputError, reading
 
 MOVIELENS_MIN_RATINGS = 5
@@ -38,6 +39,13 @@ class TableForm(BaseModel):
     top_rating: float | None = Field(None, gt=0, le=1e9)
     decimal: Literal[".", ","] | None = None
     min_ratings: int = Field(0, ge=0)
+    kinds: dict[str, Kind] = {}
+
+    @field_validator("kinds", mode="before")
+    @classmethod
+    def _from_lines(cls, text: str) -> dict[str, str]:
+        pairs = (line.rpartition("=") for line in text.splitlines() if line.strip())
+        return {column.strip(): kind.strip().lower() for column, _, kind in pairs}
 
 
 @blueprint.get("")

@@ -43,7 +43,8 @@ def train_run(job: Job, progress: Progress) -> Json:
     progress("Gathering sentences", 0, None)
     stored = library.find(StoredDataset, settings.dataset)
     dataset, rehearsal = library.open_dataset(stored), settings.language == "rehearsal"
-    templates, turns = None, []
+    templates = None
+    turns: list[Turn] = []
     if settings.language != "starters" and (versions := exports.versions_in_use(stored, rehearsal)):
         templates, turns = _collected(exports.Scope(versions, rehearsal))
     usable = [turn for turn in turns if _fits(turn, dataset.catalog.ontology)]

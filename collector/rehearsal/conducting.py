@@ -11,6 +11,7 @@ from collector.library import open_dataset
 from collector.models.campaigns import Campaign, Kind, Rule
 from collector.models.jobs import Job
 from collector.models.tasks import Task
+from collector.payments.statements import bring_up_to_date
 from collector.quality.verdicts import weigh
 from collector.rehearsal.roles import ROLES
 from collector.rehearsal.staging import WORKERS
@@ -44,6 +45,8 @@ def rehearse(job: Job, progress: Progress) -> Json:
         send_into(campaign.validation)
     progress("Validation", 1, None)
     harvest_new()
+    for launch in filter(None, (part.launch for part in campaign.parts)):
+        bring_up_to_date(launch)
     return {"message": f"Scripted workers who went from their link to the last page: {visits}."}
 
 

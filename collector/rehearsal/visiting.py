@@ -10,7 +10,7 @@ from flask import current_app
 
 from collector.database import Json, db
 from collector.errors import Refused
-from collector.models.campaigns import Campaign
+from collector.models.campaigns import Campaign, Kind
 from collector.models.invites import Invite
 from collector.models.tasks import Lease, Task
 from collector.models.workers import SCRIPTED
@@ -19,7 +19,7 @@ from collector.rehearsal.roles import Role
 from collector.rehearsal.voice import PACE_SECONDS
 from collector.tasks.submissions import find_worker
 
-TRIES = 10  # at one step, before the task is skipped
+TRIES = 10  # at one step; a writer who has run out of wordings then skips the task
 
 
 class Tab:
@@ -63,8 +63,8 @@ def visit(campaign: Campaign, name: str, role: Role) -> None:
             tab.send(action="finish")
         elif tab.page.select("#feedback"):
             tab.send()
-        elif refusals == TRIES:
-            if not tab.page.select("[value=skip]"):
+        elif refusals >= TRIES:
+            if campaign.kind is not Kind.PARAPHRASE or step.startswith("practice"):
                 raise Refused(f"A scripted worker could not get past this: {tab.problem}")
             tab.send(action="skip")
         elif step.startswith("practice"):

@@ -42,9 +42,9 @@ def edit(app, researcher):
 
 
 def test_two_spreadsheets_become_a_dataset_with_histograms(app, researcher):
-    page = upload(researcher, item_name="gadget").text
+    page = upload(researcher, item_name="gadget", kinds="Colour = categories\r\n").text
     assert "Mes données" in page and "Items40" in page and "red30 blue10" in page
-    assert "ids from 'id'" in page
+    assert "ids from 'id'" in page and "categories · known for 100%" in page
     assert opened(app).catalog.ontology.item == "gadget"
     assert not list(app.config["HOME"].folder.glob(".upload*"))
 
@@ -54,6 +54,7 @@ def test_two_spreadsheets_become_a_dataset_with_histograms(app, researcher):
     [
         ({"items": ""}, " Mes données.csv: "),
         ({"id_column": "sku"}, "sku"),
+        ({"kinds": "colour=hue"}, "kinds.colour: Input should be"),
         ({"top_rating": "-1"}, "top_rating: Input should be greater than 0"),
     ],
 )

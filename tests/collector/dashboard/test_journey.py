@@ -141,7 +141,7 @@ def compare_and_study(page, second_run):
     fill(page, {"Name": "Which agent?", "Contact": "the lab", "Dialogues": "20"})
     fill(page, {"Dialogues per worker": "2"})
     press(page, "Create draft")
-    sees(page, "First agent, second")
+    expect(page.locator(".facts").first).to_contain_text("second, First agent")
 
 
 def test_from_two_spreadsheets_to_a_study(app, open_page, tmp_path):

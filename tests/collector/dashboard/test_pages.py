@@ -85,7 +85,7 @@ def test_every_page(
     template_rendered.connect(lambda _, template, **__: drawn.add(template.name), app, weak=False)
     monkeypatch.setattr("collector.jobs.training.MEASURED_DIALOGUES", 100)
     page, visit = inspector.page, inspector.visit
-    visit("/datasets", "/datasets/new", "/campaigns", "/studies", "/login", "/nowhere")
+    visit("/datasets", "/datasets/new", "/campaigns", "/login", "/nowhere")
 
     campaign, study = collect(dialogues_per_bundle=1), open_study(questionnaire=True)
     here = f"/campaigns/{campaign.id}"
@@ -116,12 +116,12 @@ def test_every_page(
 
     cat = join(study, "cat")
     visit(cat.url)
-    visit(cat.begin("somewhere with grits and greens").url)
-    visit(cat.answer_all().url)
+    visit(cat.send().url)
+    visit(cat.send(text="somewhere with grits and greens").answer_all().url)
     visit(cat.pick(1).url)
     cat.send().play()
     tabs = ("", "/results", "/transcripts", "/transcripts/1", "/misread")
-    visit("/studies/new", *(f"/studies/{study.id}{tab}" for tab in tabs))
+    visit("/studies", "/studies/new", *(f"/studies/{study.id}{tab}" for tab in tabs))
 
     researcher.post("/runs/1/measure").post("/runs/2/measure").post("/runs/1/chats")
     researcher.post("/chats/1", text="Thai food, just recommend something", position=0)

@@ -2,6 +2,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 
 import pytest
@@ -93,6 +94,18 @@ def test_a_process_is_cancelled_resumed_and_killed(app, researcher, train, monke
     assert "Training “Agent” failed" in researcher.get("/").text
     researcher.post("/jobs/1/discard")
     assert [job.id for job in rows(app, Job)] == [2] and not rows(app, StoredRun)
+
+
+def test_the_server_loads_no_torch_to_start_a_job(app, train, tmp_path):
+    script = """if True:
+        import sys, collector.app, collector.chores
+        from collector.jobs import queue, settings, training
+        queue._spawn = lambda job_id, attempt: None
+        with collector.app.create_app(sys.argv[1]).app_context():
+            training.start_training(settings.TrainingSettings(name="Agent", dataset="dataset"))
+        sys.exit("torch" in sys.modules)"""
+    subprocess.run([sys.executable, "-c", script, tmp_path / "home"], check=True)
+    assert rows(app, Job)[0].state is JobState.RUNNING
 
 
 def test_a_silent_job_makes_way_for_the_next(app, train, monkeypatch):
