@@ -16,7 +16,7 @@ from collector.database import db
 from collector.errors import Refused
 from collector.models.library import StoredDataset
 from trainer.data.binning import make_bins
-from trainer.data.dataset import SPEC, VALUES, Dataset
+from trainer.data.dataset import SPEC, VALUES, Dataset, load_dataset
 from trainer.data.ontology import Facet
 from trainer.data.spec import Bin, DomainSpec, FacetSpec, Kind, read_spec, write_spec
 from trainer.errors import InputError, reading
@@ -103,9 +103,6 @@ def revise(stored: StoredDataset, facet: Facet, edit: FacetEdit) -> StoredDatase
             facets[facet.name] = after = _edited(dataset, facet, before, edit)
             if after == before:
                 return stored
-            commonest = histograms(dataset)[dataset.catalog.ontology.facet_index[facet.name]]
-            if after.bins == before.bins and after.min_items > max(n for _, n in commonest.counts):
-                raise ValueError("No value has that many items, so none would be left.")
             kept = after.aliases.values()
             if lost := [label for label, said in before.aliases.items() if said not in kept]:
                 notes += f" The aliases of these former bins were dropped: {', '.join(lost)}."
@@ -115,6 +112,9 @@ def revise(stored: StoredDataset, facet: Facet, edit: FacetEdit) -> StoredDatase
         dataset.copy_to(folder)
         write_spec(revised, folder / SPEC)
         try:
+            left = load_dataset(folder).catalog.ontology.facet_index
+            if not (edit.leave_out or facet.name in left):
+                raise Refused("No value has that many items, so none would be left.")
             return library.add_dataset(folder, stored.name, notes)
         except InputError as error:
             raise Refused(str(error).removeprefix(f"{folder / SPEC}: ")) from error

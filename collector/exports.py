@@ -83,8 +83,12 @@ def templates(scope: Scope) -> Table:
 
 
 def turns(scope: Scope) -> Table:
-    """The accepted sentences, as labelled turns."""
     template_set(scope)
+    return accepted_turns(scope)
+
+
+def accepted_turns(scope: Scope) -> Table:
+    """The accepted sentences as labelled turns, with the spans that were last found."""
     return _sentences(scope.condition & Sentence.status.in_(ACCEPTED))
 
 

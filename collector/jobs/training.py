@@ -71,7 +71,8 @@ def measure_run(job: Job, progress: Progress) -> Json:
 
 
 def _collected(scope: exports.Scope) -> tuple[TemplateSet, list[Turn]]:
-    return exports.template_set(scope), list(map(Turn.model_validate, exports.turns(scope).rows))
+    templates = exports.template_set(scope)
+    return templates, list(map(Turn.model_validate, exports.accepted_turns(scope).rows))
 
 
 def _fits(turn: Turn, ontology: Ontology) -> bool:
