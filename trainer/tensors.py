@@ -43,7 +43,8 @@ class SparseMap:
             mode="sum",
             per_sample_weights=self._weights,
         )
-        return columns.T.contiguous()
+        # Unlike `contiguous`, this also resets the strides of a single row, as cuBLAS needs.
+        return columns.T.clone(memory_format=torch.contiguous_format)
 
 
 class DatasetTensors:

@@ -91,7 +91,7 @@ class PersonalizedRecommender(NonPersonalizedRecommender):
         return user_rows(self.users, audience.users)
 
     def _scores(self, profile: Tensor, query: Tensor) -> Tensor:
-        return super()._scores(profile, query).addmm_(self.blend[0] * profile, self.items.T)
+        return super()._scores(profile, query).addmm(self.blend[0] * profile, self.items.T)
 
     def _taste(self, users: Tensor, items: Tensor) -> Tensor:
         user = self.users.index_select(0, users)
