@@ -14,7 +14,8 @@ from trainer.recommenders.lesson import RecommenderLesson, SparseBeliefs
 from trainer.tensors import DatasetTensors
 from trainer.trackers.base import Belief
 
-TASTE_BOOSTS = (1, 1.25, 1.5, 2, 2.5, 3)  # of the first weight of w_c, chosen on dev
+# Factors to try on dev, for each of three groups of learned weights.
+RESCALINGS = {"across": (0.5, 0.25, 0.1, 0), "same": (1.5, 2, 3), "taste": (0.7, 1.5, 2, 3)}
 
 
 class NonPersonalizedRecommender(Recommender):
@@ -71,6 +72,27 @@ class NonPersonalizedRecommender(Recommender):
             )
 
         lesson.train("Recommender", self, loss, lambda: self._dev_mrr(lesson), 0.003, [0.02])
+        self.rebalance(lesson)
+
+    @torch.no_grad()
+    def rebalance(self, lesson: RecommenderLesson) -> None:
+        """Rescale taste, a value's match with itself, and matches across values, for MRR on dev.
+
+        Five random negatives are easy to tell from a target. They leave W noisy, and too
+        lenient with the near misses that a ranking of the whole catalog is full of.
+        """
+        taste, same = self.blend[0].item(), self.matching.diag().diag()
+        across = self.matching - same
+
+        def rescaled(factors: dict[str, float]) -> float:
+            self.matching.copy_(factors["same"] * same + factors["across"] * across)
+            self.blend[0] = factors["taste"] * taste
+            return self._dev_mrr(lesson)
+
+        best = dict.fromkeys(RESCALINGS, 1.0)
+        for group in [*RESCALINGS] * 2:
+            best = max((best | {group: factor} for factor in (1, *RESCALINGS[group])), key=rescaled)
+        rescaled(best)
 
     def _dev_mrr(self, lesson: RecommenderLesson) -> float:
         def scores(pairs: Pairs, rows: slice) -> Tensor:
@@ -104,13 +126,6 @@ class PersonalizedRecommender(NonPersonalizedRecommender):
         self.users.data = functional.pad(pretrained.users.data, (0, 1), value=1)
         self.items.data = torch.column_stack([pretrained.items.data, pretrained.item_bias.data])
         super().fit(lesson)
-        # A few random negatives are told apart by their facets alone, so taste is undervalued.
-        learned, tried = self.blend[0].item(), {}
-        with torch.no_grad():
-            for boost in TASTE_BOOSTS:
-                self.blend[0] = learned * boost
-                tried[boost] = self._dev_mrr(lesson)
-            self.blend[0] = learned * max(tried, key=tried.__getitem__)
 
 
 def negative_sampling_loss(scores: Tensor) -> Tensor:
