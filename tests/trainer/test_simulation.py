@@ -116,6 +116,7 @@ def situation(belief, scores, askable=(True, True)):
         ([0.0] * 4, (False, True), 1.49, 1),
         ([0.0, 0.0, -math.inf, -math.inf], (True, True), 0.0001, 1),  # 0.81 bits against 1
         ([-math.inf, 0.0, 0.0, -math.inf], (False, True), 0.0001, 2),  # both are large
+        ([-math.inf, 0.0, -math.inf, -math.inf], (True, True), 0.0001, 2),  # one item, two colours
         ([-math.inf] * 4, (True, True), 0.0001, 2),
     ],
 )

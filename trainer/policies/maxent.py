@@ -7,11 +7,14 @@ from torch.nn import functional
 from trainer.policies.base import Policy, Preferences, Situation
 from trainer.tensors import DatasetTensors
 
+NOTHING_TO_LEARN = 1e-4  # bits
+
 
 class MaxEntropy(Policy):
     """Asks for the facet whose answer has the highest entropy over the candidate items.
 
-    It recommends once `enough_facets` are known, or no entropy is above `threshold` bits.
+    It recommends once `enough_facets` are known. With a `threshold` of zero or more, it also does
+    once no entropy is above that many bits, or no answer would tell the candidates apart.
     """
 
     threshold: Tensor
@@ -22,15 +25,19 @@ class MaxEntropy(Policy):
         super().__init__(data)
         self.enough_facets = enough_facets
         self.register_buffer("threshold", torch.tensor(threshold))
+        self._own_entropy = data.tensor(data.catalog.value_counts).clamp(min=1).log2()
 
     def forward(self, situation: Situation) -> Preferences:
         candidates = (situation.scores > -torch.inf).float()
-        chances = self.data.answer_chances(candidates) / candidates.sum(1, keepdim=True).clamp(
-            min=1
-        )
+        count = candidates.sum(1, keepdim=True).clamp(min=1)
+        chances = self.data.answer_chances(candidates) / count
         entropy = self.data.entropy_by_facet(chances).masked_fill(~situation.askable, -torch.inf)
         highest, facet = entropy.max(1)
         known = (situation.belief.stated > 0.5).sum(1)
         recommends = (highest <= self.threshold) | (known >= self.enough_facets)
+        if self.threshold >= 0:
+            # An item with three genres leaves the answer uncertain even when it is the only one.
+            gain = entropy - candidates @ self._own_entropy / count
+            recommends |= gain.amax(1) < NOTHING_TO_LEARN
         action = facet.masked_fill(recommends, self.data.n_facets)
         return Preferences(functional.one_hot(action, self.data.n_facets + 1).log())

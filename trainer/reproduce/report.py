@@ -63,7 +63,7 @@ def _grid(result: Result) -> tuple[list[str], dict[str, dict[str, Cell]]]:
 def _number(value: float) -> str:
     if value == round(value) and abs(value) > 1:
         return f"{value:,.0f}"
-    return f"{value:.{2 if abs(value) >= 1 else 3 if abs(value) >= 0.01 or not value else 5}f}"
+    return f"{value:.{2 if abs(value) >= 1 else 3 if abs(value) >= 0.001 or not value else 5}f}"
 
 
 def _significant(cell: Cell) -> bool:
