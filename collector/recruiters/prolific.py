@@ -109,7 +109,12 @@ class Prolific:
         if status == "PUBLISHING" and visibility is not Visibility.OPEN:
             raise PlatformError("Prolific is still publishing the study.")
         if action := ACTIONS.get((status, visibility)):
-            self._call("POST", f"studies/{posting_id}/transition/", json={"action": action})
+            try:
+                self._call("POST", f"studies/{posting_id}/transition/", json={"action": action})
+            except Declined:
+                # If someone else moved the study meanwhile, the next round sees to what is left.
+                if self._call("GET", f"studies/{posting_id}/")["status"] == status:
+                    raise
 
     def arrival(self, query: Mapping[str, str]) -> Arrival:
         if not all(re.fullmatch(r"[0-9A-Za-z]{1,64}", query.get(n, "")) for n in URL_PARAMETERS):

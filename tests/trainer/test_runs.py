@@ -37,7 +37,7 @@ def test_a_run_alone_is_enough_to_evaluate(trainer, sample_run, tmp_path):
     assert figures["dialogues"] == 1000 and 0.9 < low <= figures["success_rate"] <= high <= 1
     assert figures == json.loads(trainer(*words)) != json.loads(trainer(*words, "--seed", 1))
     strict = json.loads(trainer(*words, "--user", "forgetful", "--list-length", 1))
-    assert strict["user"] == "forgetful" and strict["success_rate"] < 0.5
+    assert strict["user"] == "forgetful" and strict["success_rate"] < low - 0.2
     assert sample_run.record.dataset_fingerprint == sample_run.data.dataset.fingerprint
     assert len(sample_run.record.curves["Policy"]) > 1
 

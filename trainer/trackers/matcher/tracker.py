@@ -47,6 +47,11 @@ class MatcherTracker:
         self._vocabulary, self._scorer = vocabulary, scorer
         self._describer = Describer(ontology, vocabulary)
         self._layout = Layout(ontology, device)
+        self._makings = ontology, vocabulary, scorer, device
+
+    def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
+        """A3C's processes get a tracker built afresh, since its caches cannot be sent."""
+        return type(self), self._makings
 
     @classmethod
     def fit(cls, lesson: TrackerLesson) -> Self:
