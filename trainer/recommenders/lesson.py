@@ -93,23 +93,32 @@ class RecommenderLesson:
 
     @cached_property
     def dev_beliefs(self) -> SparseBeliefs:
-        return self.beliefs_about(self.dev.items)
+        """From dialogues of their own: a model can learn the stored ones by heart."""
+        heard = self._simulated_beliefs(self.dev.items)
+        count, turns, _ = heard.values.shape
+        moments = self.data.tensor(self.rng.integers(turns, size=count))
+        return heard[self.data.tensor(np.arange(count)), moments]
 
     @cached_property
     def _stored_beliefs(self) -> SparseBeliefs:
         """[items, moments, BELIEF_WIDTH]. What is said depends on the item and not on the user."""
         count, turns = self.data.n_items, min(LONGEST_DIALOGUE, self.data.n_facets)
         repeats = int(np.clip(STORED_BELIEFS // (count * turns), 1, 2 if self.quick else 8))
+        heard = self._simulated_beliefs(np.arange(count).repeat(repeats))
+        shape = count, repeats * turns, -1
+        return SparseBeliefs(heard.values.view(shape), heard.weights.view(shape))
+
+    def _simulated_beliefs(self, targets: Indices) -> SparseBeliefs:
+        """[targets, turns, BELIEF_WIDTH]: through one dialogue about each target."""
+        turns = min(LONGEST_DIALOGUE, self.data.n_facets)
         width = min(BELIEF_WIDTH, self.data.n_values)
         values, weights = [], []
-        for items in np.array_split(np.arange(count).repeat(repeats), -(-count * repeats // 2048)):
+        for items in np.array_split(targets, -(-len(targets) // 2048)):
             beliefs = self.simulator.beliefs(items, turns, self.rng)
             tops = [belief.values.topk(width) for belief in beliefs]
             values.append(torch.stack([top.indices for top in tops], dim=1))
             weights.append(torch.stack([top.values for top in tops], dim=1))
-        return SparseBeliefs(
-            *(torch.cat(part).view(count, -1, width) for part in (values, weights))
-        )
+        return SparseBeliefs(torch.cat(values), torch.cat(weights))
 
     def dev_mrr(self, scores: Callable[[Pairs, slice], Tensor]) -> float:
         """MRR@100 of the dev targets, from the scores of some rows of `dev` at a time."""
