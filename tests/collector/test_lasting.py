@@ -16,18 +16,23 @@ from collector.models.sentences import Sentence
 from tests.collector.databases import DATABASES, fresh_database
 from tests.collector.people import Researcher, Visitor, rows
 from tests.collector.study.people import Participant
-from tests.fixtures.readings import read_dataset, read_run
+from tests.fixtures.readings import read_dataset, read_run, read_yes_no_run
 from trainer import storage
 from trainer.data.dataset import load_dataset
 from trainer.language.templates import read_templates
 from trainer.runs import load_run
 
 ARCHIVES = sorted(Path(__file__).parents[1].glob("fixtures/*.tar.xz"))
+WITH_YES_NO = [archive for archive in ARCHIVES if archive.name != "format-1.tar.xz"]
 PAGES = [
     *("/", "/accounts", "/audit", "/datasets/1", "/datasets/1/facets/2", "/sentences/1"),
     *(f"/campaigns/1{tab}" for tab in ("", "/links", "/payments", "/sentences", "/workers/1")),
     *(f"/studies/3{tab}" for tab in ("", "/results", "/transcripts/1", "/misread")),
     *("/runs", "/runs/1", "/runs/2", "/runs/3", "/jobs/1", "/chats/1"),
+]
+YES_NO_PAGES = [
+    *(f"/studies/5{tab}" for tab in ("", "/results", "/transcripts", "/transcripts/3")),
+    *("/runs/4", "/runs/5", "/runs/6"),
 ]
 
 
@@ -118,6 +123,15 @@ def test_a_run_hears_ranks_and_decides_as_it_did(stored, readings):
         assert run.evaluate(dialogues=50)["success_rate"] > 0.5
 
 
+@pytest.mark.parametrize("stored", WITH_YES_NO, ids=lambda archive: archive.name, indirect=True)
+def test_a_yes_no_run_hears_asks_and_lists_as_it_did(stored, readings):
+    assert len(readings["yes_no_runs"]) == 3
+    for fingerprint, before in readings["yes_no_runs"].items():
+        run = load_run(stored / "home" / "runs" / fingerprint)
+        assert read_yes_no_run(run) == before
+        assert run.evaluate(dialogues=50)["success_rate"] > 0.5
+
+
 @pytest.mark.parametrize("kind", DATABASES)
 def test_a_database_keeps_every_row_and_its_work_goes_on(stored, readings, kind):
     engine = sa.create_engine(f"sqlite:///{stored / 'home' / 'facetalk.sqlite'}")
@@ -134,7 +148,7 @@ def test_a_database_keeps_every_row_and_its_work_goes_on(stored, readings, kind)
         assert [name for name in before if not holds(after.get(name), before[name])] == []
 
         researcher = Researcher(app).log_in("admin", readings["password"])
-        for page in PAGES:
+        for page in PAGES + YES_NO_PAGES * ("answerer" in readings):
             response = researcher.get(page).response
             assert (response.status_code, response.request.path) == (200, page)
         for path, then in readings["exports"].items():
@@ -148,4 +162,9 @@ def test_a_database_keeps_every_row_and_its_work_goes_on(stored, readings, kind)
         writer.write("the whole sentence")
         assert rows(app, Sentence)[-1].text == "the whole sentence"
         assert person_at(Participant, app, readings["chatter"]).answer_all().listed
+        if "answerer" in readings:
+            answerer = person_at(Participant, app, readings["answerer"])
+            step = answerer.field("step")
+            answerer.send(quick="No") if answerer.is_chatting else answerer.pick()
+            assert answerer.response.status_code == 200 and answerer.field("step") != step
         engine.dispose()
