@@ -72,3 +72,8 @@ class Submission(Record):
 
     campaign: Mapped[Campaign] = relationship()
     worker: Mapped[Worker] = relationship()
+
+    @property
+    def size(self) -> int:
+        """Tasks in this person's bundle, gold questions included."""
+        return self.campaign.bundle_size

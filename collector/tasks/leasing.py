@@ -5,49 +5,27 @@ Callers hold the lock of the submission concerned. Statements that every answer 
 once: building one costs more than running it.
 """
 
-import random
 import time
 
 import sqlalchemy as sa
-from sqlalchemy.orm import aliased
 
 from collector.database import Json, db
 from collector.models.campaigns import Campaign
 from collector.models.tasks import Lease, LeaseState, Task
 from collector.models.workers import Submission, Worker
+from collector.tasks.eligibility import NEXT
+from collector.tasks.gold_schedule import next_gold
 
 _IS_HELD = sa.text("lease.state = 'held'")  # a literal, which lets the partial index serve
-_WORKER = sa.bindparam("worker", type_=sa.Integer)
-_UNSEEN = sa.select(Task.id).where(
-    Task.campaign_id == sa.bindparam("campaign"),
-    ~sa.exists().where(
-        Lease.task_id == Task.id, Lease.worker_id == _WORKER, Lease.state != LeaseState.RETURNED
-    ),
-)
-_MET = aliased(Task)
-_NEW_TARGET = Task.target.is_(None) | ~sa.exists().where(
-    _MET.target == Task.target, Lease.task_id == _MET.id, Lease.worker_id == _WORKER
-)
-_NEXT = (
-    _UNSEEN.where(sa.text("task.open_slots > 0"), Task.author_id.is_distinct_from(_WORKER))
-    .where(_NEW_TARGET)
-    .order_by(Task.id)
-    .limit(1)
-)
 _CLAIM, _CLAIM_WAITING = (
     sa.update(Task)
     .where(Task.id == choice.scalar_subquery())
     .values(open_slots=Task.open_slots - 1)
     .returning(Task.id)
     for choice in (
-        _NEXT.correlate(None).with_for_update(key_share=True, skip_locked=skip)
+        NEXT.correlate(None).with_for_update(key_share=True, skip_locked=skip)
         for skip in (True, False)
     )
-)
-_NEXT_GOLD = (
-    _UNSEEN.where(Task.gold.is_not(None), _NEXT.correlate(None).exists())  # never gold alone
-    .order_by(sa.func.random())
-    .limit(1)
 )
 _HELD = (
     sa.select(Lease, Task)
@@ -73,8 +51,7 @@ def lease_next(submission: Submission) -> tuple[Lease, Task] | None:
     """The oldest task that the worker may do, or now and then a gold question."""
     campaign, connection = submission.campaign, db.session.connection()
     who = {"campaign": campaign.id, "worker": submission.worker_id}
-    task_id = connection.scalar(_NEXT_GOLD, who) if _gold_is_due(submission) else None
-    task_id = task_id or connection.scalar(_CLAIM, who)
+    task_id = next_gold(submission) or connection.scalar(_CLAIM, who)
     if task_id is None:  # all are leased, or being leased at this moment
         reclaim_expired()
         task_id = connection.scalar(_CLAIM_WAITING, who)
@@ -131,7 +108,7 @@ def reclaim_expired() -> None:
 
 def work_available(campaign: Campaign, worker: Worker) -> bool:
     reclaim_expired()
-    return db.session.scalar(_NEXT, {"campaign": campaign.id, "worker": worker.id}) is not None
+    return db.session.scalar(NEXT, {"campaign": campaign.id, "worker": worker.id}) is not None
 
 
 def tasks_wanted(campaign: Campaign) -> int:
@@ -140,10 +117,3 @@ def tasks_wanted(campaign: Campaign) -> int:
     unleased = sa.select(sa.func.sum(Task.open_slots)).where(own, sa.text("open_slots > 0"))
     leased = sa.select(sa.func.count()).select_from(Lease).join(Task).where(own, _IS_HELD)
     return (db.session.scalar(unleased) or 0) + db.session.scalars(leased).one()
-
-
-def _gold_is_due(submission: Submission) -> bool:
-    """Puts a bundle's gold questions at random places in it."""
-    campaign = submission.campaign
-    owed = campaign.gold_per_bundle - submission.gold_done
-    return random.random() * (campaign.bundle_size - submission.done) < owed
