@@ -1,5 +1,6 @@
 """Researchers' accounts, their logins, and the audit log."""
 
+import hashlib
 import secrets
 import time
 
@@ -8,7 +9,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from collector.database import db, insert_once
 from collector.errors import Refused
-from collector.models.accounts import Account, AuditEntry, LoginAttempt
+from collector.models.accounts import Account, AuditEntry, Login, LoginAttempt
 from trainer import limits
 
 FIRST_ACCOUNT = "admin"
@@ -30,14 +31,16 @@ def create_account(name: str) -> str:
     return issue_password(name)
 
 
-def issue_password(name: str) -> str:
-    """Give the account `name` a new password, creating it if need be."""
+def issue_password(name: str, kept_login: str = "") -> str:
+    """Give the account `name` a new password, creating it if need be. Its other logins end."""
     name = _normal(name)
     if not name:
         raise Refused("An account needs a name.")
     password, secret_fields = _new_password()
     if not insert_once(Account, name=name, **secret_fields):
         db.session.execute(sa.update(Account).filter_by(name=name).values(**secret_fields))
+    own = Login.account_id.in_(sa.select(Account.id).filter_by(name=name))
+    db.session.execute(sa.delete(Login).where(own, Login.token_hash != _hashed(kept_login)))
     db.session.execute(sa.delete(LoginAttempt).filter_by(name=name))
     return password
 
@@ -66,6 +69,21 @@ def authenticate(name: str, password: str) -> Account:
     return account
 
 
+def log_in(account: Account) -> str:
+    """The token of a new login."""
+    token = secrets.token_urlsafe(24)
+    db.session.add(Login(token_hash=_hashed(token), account_id=account.id))
+    return token
+
+
+def logged_in(token: str) -> Account | None:
+    return db.session.scalar(sa.select(Account).join(Login).filter_by(token_hash=_hashed(token)))
+
+
+def log_out(token: str) -> None:
+    db.session.execute(sa.delete(Login).filter_by(token_hash=_hashed(token)))
+
+
 def audit(actor: str, action: str) -> None:
     db.session.add(AuditEntry(actor=actor, action=action))
 
@@ -74,6 +92,10 @@ def _normal(name: str) -> str:
     if len(name) > limits.NAME_LENGTH or "\0" in name:
         raise Refused(f"A name is text of up to {limits.NAME_LENGTH} characters.")
     return name.strip().casefold()
+
+
+def _hashed(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def _new_password() -> tuple[str, dict[str, str]]:

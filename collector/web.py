@@ -9,12 +9,19 @@ from collector import guards
 from collector.database import db, is_damage
 from trainer import limits
 from trainer.errors import InputError
+from trainer.wording import counted
 
 _POLICY = {
     "default-src": "'self'",
     "base-uri": "'none'",
     "form-action": "'self'",
     "object-src": "'none'",
+}
+_PLAINER = {
+    400: "Something that this needs was left out or not chosen.",
+    404: "There is nothing at this address. It may be mistyped, or what was here was deleted.",
+    405: "This address cannot be opened like that. Go back, and use the page's own buttons.",
+    413: "That is more than can be sent at once.",
 }
 
 
@@ -32,10 +39,10 @@ def install(app: Flask) -> None:
     guards.install(app)
     app.add_template_global(static)
     app.add_template_global(is_dashboard)
+    app.add_template_filter(counted)
     app.after_request(_add_headers)
-    app.register_error_handler(InputError, _refused)
-    app.register_error_handler(DBAPIError, _not_saved)
-    app.register_error_handler(HTTPException, _http_error)
+    for kind in (InputError, DBAPIError, HTTPException):
+        app.register_error_handler(kind, _error_page)
 
 
 def static(name: str) -> str:
@@ -57,21 +64,21 @@ def _add_headers(response: Response) -> Response:
     return response
 
 
-def _page(title: str, message: object, status: int) -> ResponseReturnValue:
+def explain(error: Exception) -> tuple[str, str, int]:
+    """A title, a message and a status."""
+    if isinstance(error, DBAPIError):
+        current_app.logger.error("The database failed: %s", error)
+        if is_damage(error):
+            return "Out of order", "The database is damaged, and must be restored.", 503
+        return "Not saved", "The server could not save that. Please try again.", 503
+    if isinstance(error, HTTPException):
+        status = error.code or 500
+        stock = error.description == type(error).description
+        return error.name, (stock and _PLAINER.get(status)) or str(error.description), status
+    return "That is not possible", str(error), 422
+
+
+def _error_page(error: Exception) -> ResponseReturnValue:
     db.session.rollback()
+    title, message, status = explain(error)
     return render_template("error.html", title=title, message=message), status
-
-
-def _refused(error: InputError) -> ResponseReturnValue:
-    return _page("That is not possible", error, 422)
-
-
-def _not_saved(error: DBAPIError) -> ResponseReturnValue:
-    current_app.logger.error("The database failed: %s", error)
-    if is_damage(error):
-        return _page("Out of order", "The database is damaged, and must be restored.", 503)
-    return _page("Not saved", "The server could not save that. Go back and try again.", 503)
-
-
-def _http_error(error: HTTPException) -> ResponseReturnValue:
-    return _page(error.name, error.description, error.code or 500)

@@ -2,6 +2,10 @@
 
 const REFRESH_MS = 1500;
 
+// A refused form comes back under the address that it was sent to, where a reload finds no page.
+const address = document.querySelector("[data-address]")?.dataset.address;
+if (address) history.replaceState(null, "", address);
+
 // An element with `data-refresh` is replaced by its newer self, until one comes without it.
 async function refresh() {
   const shown = document.querySelector("[data-refresh]");

@@ -9,11 +9,14 @@ from collector.dashboard import (
     campaigns,
     chat,
     datasets,
+    forms,
     home,
     jobs,
     launch,
     login,
     payments,
+    refusals,
+    repeats,
     runs,
     sentences,
     studies,
@@ -35,7 +38,10 @@ for area in AREAS:
     blueprint.register_blueprint(area.blueprint)
 for pages in studies.BLUEPRINTS:
     blueprint.register_blueprint(pages)
+refusals.install(blueprint)
 blueprint.add_app_template_global(axis)
+blueprint.add_app_template_global(forms.new_key, "new_form_key")
+blueprint.add_app_template_global(forms.page_shown)
 blueprint.add_app_template_filter(duration)
 blueprint.add_app_template_filter(moment)
 
@@ -50,12 +56,13 @@ def install(app: Flask) -> None:
 
 @blueprint.before_request
 def _guard() -> ResponseReturnValue | None:
-    if request.endpoint not in login.PUBLIC and not current_user.is_authenticated:
-        return login.manager.unauthorized()
+    public = request.endpoint in login.PUBLIC
+    if not public and not current_user.is_authenticated:
+        return login.ask_to_log_in()
     if request.endpoint in ("dashboard.datasets.upload", "dashboard.runs.upload"):
         request.max_content_length = limits.UPLOAD_BYTES
     current_app.extensions["csrf"].protect()
-    return None
+    return repeats.answer_once() if request.method == "POST" and not public else None
 
 
 @blueprint.context_processor

@@ -1,11 +1,12 @@
 """Researchers' accounts, and the log of what they did."""
 
 import sqlalchemy as sa
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
-from flask_login import current_user, login_user
+from flask_login import current_user
 
 from collector import accounts
+from collector.dashboard import login
 from collector.dashboard.common import audit, get_or_404, paged
 from collector.database import db
 from collector.errors import Refused
@@ -24,10 +25,7 @@ def listing(**shown: object) -> str:
 @blueprint.post("/accounts")
 def add() -> ResponseReturnValue:
     name = tidy(request.form["name"])
-    try:
-        password = accounts.create_account(name)
-    except Refused as refusal:
-        return listing(error=refusal), 422
+    password = accounts.create_account(name)
     audit(f"Created the account {name}")
     db.session.commit()
     return listing(owner=name, password=password)  # never in a cookie, as a flash would be
@@ -37,11 +35,8 @@ def add() -> ResponseReturnValue:
 def reset(account_id: int) -> str:
     account = get_or_404(Account, account_id)
     audit(f"Issued a password for {account.name}")
-    password = accounts.issue_password(account.name)
+    password = accounts.issue_password(account.name, kept_login=session[login.TOKEN])
     db.session.commit()
-    if account.id == current_user.id:
-        db.session.refresh(account)
-        login_user(account)  # their other sessions end
     return listing(owner=account.name, password=password)
 
 

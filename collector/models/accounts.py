@@ -2,9 +2,10 @@
 
 import time
 
+from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from collector.database import Record
+from collector.database import Base, Record
 
 
 class Account(Record):
@@ -12,13 +13,20 @@ class Account(Record):
 
     name: Mapped[str] = mapped_column(unique=True)
     password_hash: Mapped[str]
-    session_key: Mapped[str] = mapped_column(unique=True)  # a new password ends old sessions
+    session_key: Mapped[str] = mapped_column(
+        unique=True
+    )  # in the demo's link, until a new password
 
-    # What Flask-Login asks of a user.
-    is_active = is_authenticated = True
+    is_authenticated = True  # what Flask-Login asks of a user
 
-    def get_id(self) -> str:
-        return self.session_key
+
+class Login(Base):
+    """A browser that is logged in. Its cookie holds the token."""
+
+    __tablename__ = "login"
+
+    token_hash: Mapped[str] = mapped_column(primary_key=True)
+    account_id: Mapped[int] = mapped_column(ForeignKey("account.id", ondelete="CASCADE"))
 
 
 class LoginAttempt(Record):

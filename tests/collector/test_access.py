@@ -51,7 +51,7 @@ def test_every_route_needs_a_login_or_a_secret(app, collect, arrive, researcher)
     for method, path in requests:
         given = {"token": token, "csrf_token": csrf}
         response = worker.open(path, method=method, query_string=given, data=given)
-        assert (response.status_code, response.location) == (302, "/login"), path
+        assert response.status_code == 302 and response.location.startswith("/login"), path
     assert all_rows(app) == before
 
 

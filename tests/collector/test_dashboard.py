@@ -52,7 +52,7 @@ def test_from_an_empty_app_to_a_draft_campaign(app, researcher, sample_dataset):
 
     form = {"name": "Dinner", "dataset": "dinners", "contact": "the lab", "seed": ""}
     researcher.post("/campaigns/new", **form, dialogues="0")
-    assert "greater than or equal to 1" in researcher.text and researcher.field("name") == "Dinner"
+    assert "Must be at least 1." in researcher.text and researcher.field("name") == "Dinner"
     assert "0 of 3 dialogues" in researcher.post("/campaigns/new", **form, dialogues="3").text
     paraphrase, validation = rows(app, Campaign)
     assert (paraphrase.state, paraphrase.validation_id) == ("draft", validation.id)

@@ -82,7 +82,7 @@ def test_a_campaign_by_command(sample_dataset, tmp_path, database_url):
     assert run("add dataset --name dinners", str(sample_dataset.folder)).exit_code == 0
     create = "campaign create --name Dinner --contact me --json --dataset"
     assert "no dataset 'lunches' (known: dinners)" in run(f"{create} lunches").output
-    assert "dialogues: Input should be" in run(f"{create} dinners --dialogues 0").output
+    assert "dialogues: must be at least 1" in run(f"{create} dinners --dialogues 0").output
     created = run(f"{create} dinners --dialogues 3 --rehearsal --rule weighted")
     assert json.loads(created.stdout) == {"paraphrase": 1, "validation": 2}
     assert json.loads(run("campaign list --json").stdout)[0]["dialogues"] == 3

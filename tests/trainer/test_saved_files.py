@@ -114,7 +114,7 @@ def test_values(saved):
         (read_turns, TURNS + '\n{"text": "a", "infrom": {}}', "line 6: 'infrom' .* be 'inform'"),
         (read_turns, '[{"text": "a"}, {"text": "b", "dialogue_id": 1}]', "entry 2: 'dialogue_id'"),
         (read_turns, '{"text": "a", "inform": {"x": "1", "x": "2"}}', "'x' is there twice"),
-        (read_turns, TURNS + '{"inform": {}}', "line 5: text: Field required"),
+        (read_turns, TURNS + '{"inform": {}}', "line 5: text: is missing"),
         (read_values, '{"genre": ["a"], "genre ": ["b"]}', "'genre' is there twice"),
         (read_values, "", "one JSON object, but has 0"),
         (read_templates, TEMPLATES.replace('"aliases"', '"alias"'), "should it be 'aliases'"),

@@ -54,8 +54,8 @@ def test_two_spreadsheets_become_a_dataset_with_histograms(app, researcher):
     [
         ({"items": ""}, " Mes données.csv: "),
         ({"id_column": "sku"}, "sku"),
-        ({"kinds": "colour=hue"}, "kinds.colour: Input should be"),
-        ({"top_rating": "-1"}, "top_rating: Input should be greater than 0"),
+        ({"kinds": "colour=hue"}, "kinds.colour: must be"),
+        ({"top_rating": "-1"}, "top_rating: must be more than 0"),
     ],
 )
 def test_a_bad_upload_names_its_cause_and_stores_nothing(app, researcher, form, message):

@@ -1,0 +1,107 @@
+"""What all forms share: a repeat is harmless, and a refusal comes back in the form."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from pydantic import BaseModel, Field, ValidationError
+
+from collector.app import create_app
+from collector.database import db
+from collector.models.accounts import AuditEntry
+from tests.collector.dashboard.pages import filled, form_on, prepare, press
+from tests.collector.dashboard.test_team import password_on
+from tests.collector.invariants import all_rows
+from tests.collector.people import Researcher, rows
+from trainer.errors import problems
+from trainer.wording import counted
+
+on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
+
+
+def test_a_repeat_gets_the_first_answer_from_any_server(app, database_url, researcher):
+    other = create_app(app.config["HOME"].folder, database_url)
+    form = form_on(researcher.get("/accounts"), "Replace the password")
+    cookie = researcher.client.get_cookie("facetalk").value
+
+    def send(server):
+        twin = Researcher(server)
+        twin.client.set_cookie("facetalk", cookie)  # the first answer never reaches it
+        twin.response = twin.client.post(form["action"], data=filled(form))
+        return password_on(twin)
+
+    with ThreadPoolExecutor() as pool:
+        (password,) = set(pool.map(send, [app, other, app, other]))
+    with other.app_context():
+        db.engine.dispose()
+    assert len(rows(app, AuditEntry)) == 1 and password not in str(all_rows(app))
+    assert password_on(press(researcher.get("/accounts"), "Replace the password")) != password
+
+
+@on_sqlite
+def test_a_changed_form_is_a_new_request_and_an_interrupted_one_is_not(
+    app, researcher, monkeypatch
+):
+    send = prepare(researcher.get("/accounts"), "Create the account", name="ada")
+    assert password_on(send()) == password_on(send()) != password_on(send(name="bob"))
+    remove = prepare(researcher, "Remove")
+    assert "Removed ada." in remove().text and "Removed ada." in remove().text
+
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("collector.dashboard.team.listing", lambda **_: 1 / 0)
+        send(name="cy")
+    assert "was interrupted" in send(name="cy").text and len(rows(app, AuditEntry)) == 4
+
+
+@on_sqlite
+def test_a_refusal_comes_back_in_its_form_on_another_page(app, collect, arrive, researcher):
+    campaign = collect()
+    page = f"/campaigns/{campaign.id}/workers/{arrive(campaign, 'ann').worker_id}"
+    for _ in range(2):  # the second time, from the page that the first left
+        press(researcher if _ else researcher.get(page), "Erase ")
+        form = form_on(researcher, "Erase ")
+        assert researcher.response.status_code == 422 and "Tick the box" in form.text
+        assert form.find_parent("details").has_attr("open")
+
+    block = prepare(researcher, "Block this worker", reason='<b>"rude"</b>')
+    assert block(csrf_token="of an earlier login").response.status_code == 400
+    form = form_on(researcher, "Block this worker")
+    assert "send it again" in form.text and filled(form)["reason"] == '<b>"rude"</b>'
+    block()
+    assert 'Reason: <b>"rude"</b>' in block(csrf_token="stale").text  # the form is gone by now
+
+
+@on_sqlite
+def test_logging_in_returns_to_the_page_and_to_what_was_typed(app, researcher):
+    password = password_on(researcher.post("/accounts", name="ada"))
+    ada, phone = Researcher(app), Researcher(app).log_in("ada", password)
+    press(ada.get("/audit?find=a b"), "Log in", name="ada", password="wrong")
+    assert press(ada, "Log in", password=password).field("find") == "a b"
+    for elsewhere in ("//example.org", "/\\example.org", "https://example.org", "/\t/example.org"):
+        form = {"name": "ada", "password": password, "csrf_token": ada.field("csrf_token")}
+        assert ada.client.post("/login", data=form | {"next": elsewhere}).location == "/"
+
+    send = prepare(ada.get("/accounts"), "Create the account", name="Grace H.")
+    cookie = ada.client.get_cookie("facetalk").value
+    press(ada, "Log out").client.set_cookie("facetalk", cookie)
+    assert send().response.status_code == 401 and "Log out" in phone.get("/").text
+    press(ada, "Log in", name="ada", password="wrong")
+    assert "Log out" in press(ada, "Log in", password=password).text
+    assert "The password of Grace H." in press(ada, "Create the account").text
+
+
+def test_plain_words():
+    class Form(BaseModel):
+        code: str = Field(pattern="^[A-Z]{2}$")
+        name: str = Field(min_length=1)
+        count: int
+        size: float = Field(le=20_000)
+
+    with pytest.raises(ValidationError) as invalid:
+        Form(code="usa", name="", count="2.5", size=1e6)
+    assert problems(invalid.value) == {
+        "code": "cannot be 'usa', which is not written in the form asked for",
+        "name": "cannot be empty",
+        "count": "must be a whole number",
+        "size": "must be at most 20,000",
+    }
+    assert (counted(1, "minute"), counted(1200, "person", "people")) == ("1 minute", "1,200 people")
