@@ -8,6 +8,7 @@ COMMANDS = {
     "speed": "benchmarks.speed:main",
     "language": "benchmarks.language:main",
     "aiming": "benchmarks.aiming:main",
+    "gold": "benchmarks.gold:main",
     "fit-alignment": "benchmarks.fit_alignment:main",
 }
 

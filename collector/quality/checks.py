@@ -6,9 +6,14 @@ import unicodedata
 from collector.errors import Refused
 from collector.tasks.prompts import Prompt, spell_out
 from trainer import limits
+from trainer.language.mentions.words import FUNCTION_WORDS
 
 MAX_LENGTH = limits.SENTENCE_LENGTH
 _CUE_FRAME = ("tell", "them", "and")  # words that the page puts around the cues
+# A word with what an apostrophe or a point joins to it ("I'd", "e.g", "4.5"), or a run of one sign
+# ("$$"). Scripts without spaces go by character.
+_LETTER = r"[^\W\u2e80-\ua4cf]"
+_WHOLE_WORD = re.compile(rf"{_LETTER}+(?:(?:['’.]|(?<=\d),(?=\d)){_LETTER}+)*|(\S)\1*")
 
 
 def tidy(text: str) -> str:
@@ -20,6 +25,17 @@ def tidy(text: str) -> str:
 def wording(text: str) -> str:
     """`text` without its case and punctuation."""
     return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+def names(text: str, value: str) -> bool:
+    """Whether `value` stands in `text` as whole words: War is not in "award", nor US in "us"."""
+    if not (value.isupper() and value.casefold() in FUNCTION_WORDS):
+        text, value = text.casefold(), value.casefold()
+    return _spaced(value) in _spaced(text)
+
+
+def _spaced(text: str) -> str:
+    return f" {' '.join(word[0] for word in _WHOLE_WORD.finditer(text))} "
 
 
 def check_sentence(text: str, prompt: Prompt) -> None:

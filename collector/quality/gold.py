@@ -1,9 +1,12 @@
-"""Questions with a known answer: half are sound, and half have a value swapped or dropped."""
+"""Questions with a known answer: sound, with a value swapped or dropped, or with shuffled words."""
 
 from dataclasses import dataclass, replace
+from typing import NotRequired
 
 import numpy as np
 
+from collector.quality.checks import names
+from collector.quality.screening import GoldKind
 from collector.tasks.prompts import Prompt, Question, prompt_for, spell_out
 from trainer.data.catalog import Catalog
 from trainer.data.ontology import Indices
@@ -16,25 +19,29 @@ from trainer.language.schemas import (
     sample_schemas,
 )
 from trainer.language.speaker import Speaker
-from trainer.language.turns import Turn
 
 _MIX = SchemaMix(two_facets=0.5, dontknow=0, exclude=0.2, ranges=0, change=0)
+FEWEST_GARBLED_WORDS = 7  # fewer make sense in many an order
+
+
+class GoldQuestion(Question):
+    garbled: NotRequired[bool]  # its words are shuffled, so it is plainly not natural
 
 
 @dataclass(frozen=True)
 class Gold:
-    question: Question
-    complete: bool  # the right answer to "does it state every value?"
+    question: GoldQuestion
+    complete: bool  # it says everything, correctly, and so deserves approval
     why: str
 
 
 def make_gold(
     catalog: Catalog, speaker: Speaker, count: int, rng: np.random.Generator
 ) -> list[Gold]:
-    """Up to `count` distinct questions, in the order sound, swapped, sound, dropped, and again."""
-    batch = sample_schemas(catalog, rng.integers(catalog.n_items, size=count), rng, _MIX)
+    """Up to `count` distinct questions: sound, wrong, garbled, and so on in turn."""
+    batch = sample_schemas(catalog, rng.integers(catalog.n_items, size=max(count, 30)), rng, _MIX)
     has_values = np.isin(batch.act, [INFORM, EXCLUDE, NOTHING]).all(axis=1)
-    batch = batch[rng.permutation(np.flatnonzero(has_values))[: 2 * count]]
+    batch = batch[rng.permutation(np.flatnonzero(has_values))]
     sound = speaker.labelled_turns(batch)
     swapped = speaker.labelled_turns(_with_another_first_value(batch, catalog, rng))
     dropped = speaker.labelled_turns(_without_second_facet(batch))
@@ -43,24 +50,50 @@ def make_gold(
     made: dict[str, Gold] = {}
     for turn, swap, drop in zip(sound, swapped, dropped, strict=True):
         prompt, (first,) = prompt_for(turn, catalog.ontology), drop.acts
-        if len(made) % 2 == 0:
-            text, why = turn.text, "It says everything that was asked."
-        elif len(made) % 4 == 3 and can_drop:
-            if len(turn.acts) == 1:
-                continue
-            (second,) = turn.acts.keys() - {first}
-            text, why = drop.text, f"It leaves out that {_says(prompt, second)}."
-        elif _plainly_differ(turn, swap, first):
-            said = _says(prompt_for(swap, catalog.ontology), first)
-            text, why = swap.text, f"It says that {said}, not that {_says(prompt, first)}."
+        rounds, place = divmod(len(made), len(GoldKind))
+        gold: Gold | None
+        if (kind := list(GoldKind)[place]) is GoldKind.SOUND:
+            why = "A person might type it, and it says everything that was asked."
+            gold = Gold(GoldQuestion(**prompt, text=turn.text), True, why)
+        elif kind is GoldKind.GARBLED:
+            gold = _garbled(prompt, turn.text, rng)
+        elif rounds % 2 and can_drop:
+            gold = _dropped(prompt, drop.text, first)
         else:
-            continue
-        made.setdefault(text, Gold(Question(**prompt, text=text), len(made) % 2 == 0, why))
-    return list(made.values())[: min(count, len(made) // 2 * 2)]
+            gold = _swapped(prompt, prompt_for(swap, catalog.ontology), swap.text, first)
+        if gold:
+            made.setdefault(gold.question["text"], gold)
+        if len(made) == count:
+            break
+    return list(made.values()) if len(made) > 1 else []
 
 
-def _says(prompt: Prompt, facet: str) -> str:
-    return next(spell_out(cue) for cue in prompt["cues"] if cue["facet"] == facet)
+def _garbled(prompt: Prompt, text: str, rng: np.random.Generator) -> Gold | None:
+    words = text.split()
+    if len(words) < FEWEST_GARBLED_WORDS:
+        return None
+    order = rng.permutation(len(words))
+    while (np.diff(order) == 1).any():  # until no word follows the one that it did
+        rng.shuffle(order)
+    question = GoldQuestion(**prompt, text=" ".join(words[at] for at in order), garbled=True)
+    return Gold(question, False, "Its words are jumbled, so it does not sound natural.")
+
+
+def _dropped(prompt: Prompt, text: str, kept: str) -> Gold | None:
+    lost = next((cue for cue in prompt["cues"] if cue["facet"] != kept), None)
+    if lost is None or names(text, lost["value"]):
+        return None
+    return Gold(GoldQuestion(**prompt, text=text), False, f"It leaves out that {spell_out(lost)}.")
+
+
+def _swapped(prompt: Prompt, other: Prompt, text: str, facet: str) -> Gold | None:
+    asked, said = (next(c for c in each["cues"] if c["facet"] == facet) for each in (prompt, other))
+    # Swapping "Warner Bros." for "Warner" would make an unfair question.
+    alike = names(text, asked["value"]) or names(asked["value"], said["value"])
+    if asked == said or (alike and asked["markable"]):
+        return None
+    why = f"It says that {spell_out(said)}, not that {spell_out(asked)}."
+    return Gold(GoldQuestion(**prompt, text=text), False, why)
 
 
 def _with_another_first_value(
@@ -77,9 +110,3 @@ def _without_second_facet(batch: SchemaBatch) -> SchemaBatch:
     first: list[Indices] = [column[:, 0] for column in (batch.act, batch.facet, batch.value)]
     # As if unasked, so that a bare "yes" cannot be read as the answer to both questions.
     return SchemaBatch.of_single_facets(first[0], first[1], first[2], np.zeros(len(batch), bool))
-
-
-def _plainly_differ(turn: Turn, swap: Turn, facet: str) -> bool:
-    """Swapping "Warner Bros." for "Warner" would make an unfair question."""
-    true, false = (str((each.exclude | each.inform)[facet]).casefold() for each in (turn, swap))
-    return true not in false and false not in true

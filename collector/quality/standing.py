@@ -1,4 +1,4 @@
-"""Workers' records. One who keeps failing gold questions is stopped, and their votes rebought."""
+"""Workers' records. The votes of one who is stopped cease to count, and are bought again."""
 
 import time
 from collections import Counter, defaultdict
@@ -11,17 +11,6 @@ from collector.models.sentences import ACCEPTED, Sentence, Status, Vote
 from collector.models.tasks import Lease
 from collector.models.workers import Worker
 from collector.quality import verdicts
-
-# Only recent questions count, so that rare slips never add up against a careful worker.
-FAILURES, OF_LAST = 3, 10
-
-
-def stop_if_failing(worker: Worker) -> None:
-    gold = sa.select(Lease.passed).where(Lease.worker_id == worker.id, Lease.passed.is_not(None))
-    gold = gold.where(Lease.shown_at > (worker.reinstated_at or 0))
-    recent = db.session.scalars(gold.order_by(Lease.id.desc()).limit(OF_LAST)).all()
-    if (failed := recent.count(False)) >= FAILURES:
-        stop(worker, f"failed {failed} of their last {len(recent)} gold questions")
 
 
 def stop(worker: Worker, reason: str) -> None:

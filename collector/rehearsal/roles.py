@@ -10,6 +10,7 @@ from collector.errors import Refused
 from collector.models.campaigns import Kind
 from collector.models.studies import Dialogue, Stage
 from collector.models.tasks import Lease, Task
+from collector.quality.screening import GoldKind
 from collector.rehearsal.voice import Voice
 from collector.study.targets import shown_of
 from collector.study.work import MOST_PICKS, SCALE
@@ -52,15 +53,19 @@ class Validator(Role):
     """Knows the gold answers, and approves whatever else is not off topic."""
 
     def practise(self, exercise: Json) -> Form:
-        return self._vote(exercise["complete"])
+        return self._vote(GoldKind.of(exercise["complete"], exercise))
 
     def answer(self, lease: Lease, task: Task) -> Form:
         if task.gold is not None:
-            return self._vote(task.gold)
-        return self._vote((task.content.get("text") not in OFF_TOPIC) != self._slips())
+            return self._vote(GoldKind.of(task.gold, task.content))
+        approves = (task.content.get("text") not in OFF_TOPIC) != self._slips()
+        return self._vote(GoldKind.SOUND if approves else GoldKind.WRONG)
 
-    def _vote(self, complete: bool) -> Form:
-        return {"natural": "yes", "complete": "yes" if complete else "no"}
+    def _vote(self, kind: GoldKind) -> Form:
+        return {
+            "natural": "no" if kind is GoldKind.GARBLED else "yes",
+            "complete": "yes" if kind is GoldKind.SOUND else "no",
+        }
 
 
 class Chatter(Role):

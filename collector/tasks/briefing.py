@@ -4,6 +4,7 @@ import numpy as np
 
 from collector.database import Json
 from collector.quality.gold import Gold
+from collector.quality.screening import GoldKind
 from collector.tasks.prompts import Question, prompt_for
 from trainer.data.catalog import Catalog
 from trainer.language.schemas import SchemaMix, sample_schemas
@@ -11,7 +12,8 @@ from trainer.language.speaker import Speaker
 from trainer.language.turns import Act
 
 DIALOGUES_TO_DRAW_FROM = 60
-BRIEFING_QUESTIONS = 8  # of gold, which validators then never meet as tests
+# Of gold, one of each kind as examples and again as practice. Validators never meet them as tests.
+BRIEFING_QUESTIONS = 2 * len(GoldKind)
 
 
 def paraphrase_briefing(
@@ -40,8 +42,5 @@ def _teaches_little(question: Question) -> tuple[bool, bool]:
 
 def validation_briefing(catalog: Catalog, gold: list[Gold]) -> Json:
     lessons = [{**each.question, "complete": each.complete, "why": each.why} for each in gold]
-    return {
-        "item": catalog.ontology.item,
-        "examples": lessons[:2],
-        "practice": lessons[5:8] or lessons[:2],
-    }
+    examples, practice = lessons[: len(GoldKind)], lessons[len(GoldKind) : BRIEFING_QUESTIONS]
+    return {"item": catalog.ontology.item, "examples": examples, "practice": practice or examples}

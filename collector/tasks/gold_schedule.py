@@ -1,25 +1,54 @@
-"""When a validator meets a gold question, and which."""
-
-import random
+"""Finds the gold question that a validator is due to meet."""
 
 import sqlalchemy as sa
 
 from collector.database import db
-from collector.models.tasks import Task
+from collector.models.tasks import Lease, LeaseState, Task
 from collector.models.workers import Submission
+from collector.quality.screening import GoldAnswer, GoldKind, follow_up, kinds_due
 from collector.tasks.eligibility import NEXT, UNSEEN
 
-_NEXT_GOLD = (
-    UNSEEN.where(Task.gold.is_not(None), NEXT.correlate(None).exists())  # never gold alone
-    .order_by(sa.func.random())
-    .limit(1)
+_GARBLED = Task.content["garbled"].as_boolean().is_not(None)
+_NEXT_OF_KIND = {
+    kind: UNSEEN.where(Task.gold.is_not(None), condition).order_by(sa.func.random()).limit(1)
+    for kind, condition in {
+        GoldKind.SOUND: Task.gold,
+        GoldKind.WRONG: ~Task.gold & ~_GARBLED,
+        GoldKind.GARBLED: _GARBLED,
+    }.items()
+}
+_ANSWERED = (
+    sa.select(Task.gold, Task.content, Lease.passed, Lease.submission_id)
+    .join(Lease)
+    .where(Task.campaign_id == sa.bindparam("campaign"), Task.gold.is_not(None))
+    .where(Lease.worker_id == sa.bindparam("worker"), Lease.state == LeaseState.DONE)
+    .where(Lease.shown_at > sa.bindparam("since"))
+    .order_by(Lease.shown_at)
 )
 
 
 def next_gold(submission: Submission) -> int | None:
-    """A gold question's id if one is due. A bundle has its gold questions at random places."""
-    owed = submission.campaign.gold_per_bundle - submission.gold_done
-    if random.random() * (submission.size - submission.done) >= owed:
+    """A gold question's id, if one is due. A kind of which none is left is passed over."""
+    if not (per_bundle := submission.campaign.gold_per_bundle):
         return None
-    who = {"campaign": submission.campaign_id, "worker": submission.worker_id}
-    return db.session.connection().scalar(_NEXT_GOLD, who)
+    record, who = gold_record(submission), _who(submission)
+    if (doubted := follow_up(record)) and (again := db.session.scalar(_NEXT_OF_KIND[doubted], who)):
+        return again
+    owed, tasks_left = per_bundle - submission.gold_done, submission.size - submission.done
+    kinds = kinds_due(record, per_bundle, owed, tasks_left)
+    if not kinds or db.session.scalar(NEXT, who) is None:  # never gold alone
+        return None
+    return next(filter(None, (db.session.scalar(_NEXT_OF_KIND[kind], who) for kind in kinds)), None)
+
+
+def gold_record(submission: Submission) -> list[GoldAnswer]:
+    """The worker's answers to this campaign's gold questions, since they were last reinstated."""
+    which = _who(submission) | {"since": submission.worker.reinstated_at or 0}
+    return [
+        GoldAnswer(GoldKind.of(gold, content), passed, bundle == submission.id)
+        for gold, content, passed, bundle in db.session.execute(_ANSWERED, which)
+    ]
+
+
+def _who(submission: Submission) -> dict[str, float]:
+    return {"campaign": submission.campaign_id, "worker": submission.worker_id}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from collector.database import Json
 from collector.errors import Refused
+from collector.quality.checks import names
 from collector.tasks.prompts import Cue, Question
 
 Span = tuple[int, int]
@@ -25,9 +26,9 @@ def words(text: str) -> list[Word]:
 
 
 def reworded(question: Question) -> list[Cue]:
-    """The cues whose value is not in the sentence letter for letter."""
-    text = question["text"].casefold()
-    return [c for c in question["cues"] if c["markable"] and c["value"].casefold() not in text]
+    """The cues whose value is not in the sentence word for word."""
+    markable = (cue for cue in question["cues"] if cue["markable"])
+    return [cue for cue in markable if not names(question["text"], cue["value"])]
 
 
 def marked_spans(text: str, facets: Iterable[str], form: Json) -> dict[str, Span]:

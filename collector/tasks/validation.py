@@ -12,6 +12,8 @@ from collector.models.tasks import Lease, Task
 from collector.models.workers import Submission
 from collector.quality import standing, verdicts
 from collector.quality.flags import vote_flags
+from collector.quality.screening import GoldAnswer, GoldKind, failure
+from collector.tasks.gold_schedule import gold_record
 from collector.tasks.marking import marked_spans
 from collector.tasks.prompts import Question
 
@@ -26,13 +28,14 @@ def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool
     natural, complete = _choices(form)
     question = cast(Question, task.content)
     facets = [cue["facet"] for cue in question["cues"] if cue["markable"]]
-    spans = marked_spans(question["text"], facets, form)
+    # The word picker serves an approval only, and a No hides it with whatever was ticked.
+    spans = marked_spans(question["text"], facets, form) if natural and complete else None
     if task.gold is not None:
-        # What is natural is a matter of taste, so only the values decide a gold question.
-        lease.passed = complete == task.gold
+        kind, earlier = GoldKind.of(task.gold, question), gold_record(submission)
+        lease.passed = kind.grade(natural, complete)
         submission.gold_done += 1
-        if not lease.passed:
-            standing.stop_if_failing(submission.worker)
+        if reason := failure([*earlier, GoldAnswer(kind, lease.passed)]):
+            standing.stop(submission.worker, reason)
     elif sentence := verdicts.take_vote(task.id):  # unless its author had it erased
         seconds = time.time() - lease.shown_at
         vote = {
@@ -51,7 +54,7 @@ def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool
 
 
 def practise(prompt: Json, form: Json) -> dict[str, Any]:
-    return {"right": _choices(form)[1] == prompt["complete"]}
+    return {"right": GoldKind.of(prompt["complete"], prompt).grade(*_choices(form))}
 
 
 def _choices(form: Json) -> tuple[bool, bool]:

@@ -12,6 +12,7 @@ from collector.models.tasks import Lease, Task
 from collector.models.workers import Submission
 from tests.collector.invariants import all_rows
 from tests.collector.people import Researcher, Visitor, rows
+from tests.collector.validators import right_vote, wrong_vote
 from trainer import limits
 
 OPEN = {"/static/<path:filename>", "/login"}
@@ -107,10 +108,9 @@ def test_a_gold_question_looks_like_any_other_and_gets_no_feedback(app, collect,
         (task,) = rows(app, Task, id=rows(app, Lease, state="held")[-1].task_id)
         frames.add(frame(bob.response))
         kinds.append(task.gold)
-        assert task.content.keys() == rows(app, Task, gold=None)[-1].content.keys()
-        slips = task.gold is not None and len(kinds) - kinds.count(None) == 1
-        bob.vote(complete=bool(task.gold) != slips)
-    assert kinds.count(None) == 4 and len(kinds) == 8 and len(frames) == 1
+        assert task.content.keys() - {"garbled"} == rows(app, Task, gold=None)[-1].content.keys()
+        bob.vote(**(wrong_vote if len(kinds) == 1 else right_vote)(app, bob))
+    assert kinds.count(None) == 3 and len(kinds) == 8 and len(frames) == 1
 
 
 @on_sqlite

@@ -16,6 +16,7 @@ from collector.models.workers import Submission, Worker
 from collector.tasks.leasing import tasks_wanted
 from collector.tasks.prompts import prompt_for
 from tests.collector.people import Visitor, rows
+from tests.collector.validators import wrong_vote
 from trainer.language.turns import Schema
 
 SAID = {
@@ -100,17 +101,15 @@ def test_blocking_and_reinstating(app, campaign, arrive, researcher):
     assert [entry.action.split()[0] for entry in rows(app, AuditEntry)] == ["Blocked", "Reinstated"]
 
 
-def test_reinstating_forgives_failed_gold_questions(app, collect, arrive, researcher, monkeypatch):
-    monkeypatch.setattr("collector.tasks.leasing._gold_is_due", lambda submission: True)
-    campaign = collect()
+def test_reinstating_forgives_failed_gold_questions(app, collect, arrive, researcher):
+    campaign = collect(gold_per_bundle=3)
     arrive(campaign, "ann").write()
-    right = {task.content.get("text"): task.gold for task in rows(app, Task)}
     bob = arrive(campaign.validation, "bob")
     while bob.has_task:
-        bob.vote(complete=not right[bob.sentence])
+        bob.vote(**wrong_vote(app, bob))
     researcher.post(f"/campaigns/1/workers/{bob.worker_id}/reinstate")
     bob = arrive(campaign.validation, "bob")
-    assert bob.vote(complete=not right[bob.sentence]).has_task
+    assert bob.vote(**wrong_vote(app, bob)).has_task
 
 
 def test_one_launch_opens_validation_too_and_the_costs_are_real(app, draft, researcher):
