@@ -3,6 +3,7 @@
 import html
 import random
 import re
+import secrets
 import shutil
 import time
 from collections.abc import Callable
@@ -80,7 +81,8 @@ def http(bench: Bench) -> Figures:
         researcher = Browser(server).log_in(password).open("/runs/1")
 
         def chat(pause: Callable[[], None]) -> list[float]:
-            browser = Browser(server, researcher.cookie).open("/runs/1/chats", researcher.hidden)
+            own = researcher.hidden | {"form_key": secrets.token_hex()}  # or it would be a repeat
+            browser = Browser(server, researcher.cookie).open("/runs/1/chats", own)
             for text in chats.pop():
                 pause()
                 if "did not answer" in browser.submit(text=text).page:

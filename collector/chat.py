@@ -2,6 +2,8 @@
 
 import logging
 
+import sqlalchemy as sa
+
 from collector import agents
 from collector.database import db, lock
 from collector.errors import Refused
@@ -13,6 +15,7 @@ from trainer.chat.messages import ChatState, Reply
 from trainer.errors import InputError
 
 MAX_MESSAGE = limits.MESSAGE_LENGTH
+DELETED = "This chat has been deleted, so your message was not sent."
 
 
 def start(run: StoredRun, user: str | None) -> Conversation:
@@ -30,20 +33,46 @@ def start(run: StoredRun, user: str | None) -> Conversation:
 
 
 def send(conversation: Conversation, text: str, position: int) -> None:
-    """Answer and store `text` as the message at `position`, unless that one is answered already."""
+    """Answer and store `text` as the message at `position`, and commit.
+
+    If that one is answered already, the same text changes nothing and another is refused.
+    """
     text, run = tidy(text), conversation.run
     if not 0 < len(text) <= MAX_MESSAGE:
         raise Refused(f"Write a message of up to {MAX_MESSAGE:,} characters.")
     answer = _answer(run, ChatState.model_validate(conversation.state), text)
-    lock(conversation)
-    if position == len(conversation.exchanges) - conversation.incomplete:
+    try:
+        lock(conversation)
+    except sa.exc.InvalidRequestError as gone:  # while the agent was answering
+        raise Refused(DELETED) from gone
+    answered = [each.text for each in conversation.exchanges if each.reply]
+    if position == len(answered):
         if not conversation.incomplete:
             conversation.exchanges.append(Exchange())
         exchange = conversation.exchanges[-1]
         exchange.text = text  # a retry may be in other words
         if answer:
             conversation.state, exchange.reply = (part.model_dump(mode="json") for part in answer)
+    elif not 0 <= position < len(answered):
+        raise Refused(f"This page was out of date, so “{text}” was not sent. Send it again.")
+    elif answered[position] != text:
+        raise Refused(
+            f"“{answered[position]}” had already been stored and answered at that point, so "
+            f"“{text}” was not sent. The chat is up to date now; send it again to add it."
+        )
     db.session.commit()
+
+
+def past_chats(run: StoredRun | None) -> sa.Select[Conversation]:
+    """Those in which something was said, with `run` or with any; the newest first."""
+    chats = sa.select(Conversation).where(Conversation.exchanges.any())
+    return (chats.filter_by(run_id=run.id) if run else chats).order_by(Conversation.id.desc())
+
+
+def delete_chats(which: sa.ColumnElement[bool]) -> None:
+    chosen = sa.select(Conversation.id).where(which).with_for_update()  # a turn may be under way
+    db.session.execute(sa.delete(Exchange).where(Exchange.conversation_id.in_(chosen)))
+    db.session.execute(sa.delete(Conversation).where(which))
 
 
 def _answer(run: StoredRun, state: ChatState, text: str) -> tuple[ChatState, Reply] | None:

@@ -47,7 +47,7 @@ def train(wait: bool, as_json: bool, **choices: Any) -> None:
 
     with reading("train"):
         settings = TrainingSettings(**choices)
-    _follow(start_training(settings), wait, as_json)
+    _follow(start_training(settings, ACTOR), wait, as_json)
 
 
 @job.command("list")
@@ -78,7 +78,7 @@ def cancel(job_id: int) -> None:
     found = db.session.get(Job, job_id)
     if found is None:
         raise InputError(f"There is no job {job_id}; `job list` shows them.")
-    queue.cancel(found)
+    queue.cancel(found, ACTOR)
 
 
 def _follow(started: "Job", wait: bool, as_json: bool) -> None:

@@ -1,5 +1,6 @@
 """Adding datasets, looking into one, and editing its facets."""
 
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -8,17 +9,19 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from collector import datasets, library
+from collector import datasets, facet_edits, library
+from collector.dashboard import upkeep
 from collector.dashboard.common import audit, get_or_404, noting
-from collector.dashboard.uploads import Upload, receiving
+from collector.dashboard.uploads import Upload, given_name, receiving
 from collector.database import db
-from collector.datasets import FacetEdit
+from collector.facet_edits import Clash, FacetEdit
+from collector.library import deleting, naming
 from collector.models.library import StoredDataset
+from trainer.data.dataset import Dataset
 from trainer.data.importing import import_source
 from trainer.data.readers.movielens import read_movielens
 from trainer.data.readers.table import TableOptions, read_tables
 from trainer.data.spec import Kind
-from trainer.errors import InputError, reading
 
 MOVIELENS_MIN_RATINGS = 5
 
@@ -54,19 +57,17 @@ def listing() -> str:
 
 
 @blueprint.get("/new")
-def new(source: str | None = None, error: InputError | None = None) -> str:
-    source = source or request.args.get("source", "tables")
-    return render_template("dashboard/datasets/new.html", source=source, error=error)
+def new() -> str:
+    return render_template("dashboard/datasets/new.html", source=request.args.get("source"))
 
 
 @blueprint.post("/new/<any(tables, movielens, folder):source>")
 def upload(source: str) -> ResponseReturnValue:
     add = {"tables": _add_tables, "movielens": _add_movielens, "folder": _add_folder}[source]
-    try:
-        with receiving() as files:
-            return _added(add(files))
-    except InputError as error:
-        return new(source, error), 422
+    if name := given_name():
+        naming.checked_name(StoredDataset, name)  # before minutes of reading
+    with receiving() as files:
+        return _added(add(files))
 
 
 @blueprint.post("/sample")
@@ -75,16 +76,40 @@ def sample() -> ResponseReturnValue:
 
 
 @blueprint.get("/<int:dataset_id>")
-def show(dataset_id: int) -> str:
+def show(dataset_id: int) -> ResponseReturnValue:
     stored = get_or_404(StoredDataset, dataset_id)
-    dataset = library.open_dataset(stored)
-    return render_template(
+    versions, errors = library.versions_of(stored), dict[str, str]()
+    contents: dict[str, object] = {}
+    with noting(errors):  # a damaged one must be shown too, or it could not be deleted
+        dataset = library.open_dataset(stored)
+        contents = {"about": dataset.describe(), "histograms": datasets.histograms(dataset)}
+    page = render_template(
         "dashboard/datasets/dataset.html",
         stored=stored,
-        about=dataset.describe(),
-        histograms=datasets.histograms(dataset),
-        versions=datasets.versions_of(stored),
+        versions=versions,
+        uses=deleting.uses_of_dataset(versions),
+        own_uses=deleting.uses_of_dataset([stored]),
+        damage=errors.get(""),
+        **contents,
     )
+    return page, 422 if errors else 200
+
+
+@blueprint.post("/<int:dataset_id>/rename")
+def rename(dataset_id: int) -> ResponseReturnValue:
+    stored = get_or_404(StoredDataset, dataset_id)
+    return upkeep.rename(stored, url_for(".show", dataset_id=dataset_id))
+
+
+@blueprint.post("/<int:dataset_id>/delete")
+def delete(dataset_id: int) -> ResponseReturnValue:
+    return upkeep.delete(StoredDataset, dataset_id, deleting.delete_dataset)
+
+
+@blueprint.post("/<int:dataset_id>/delete-version")
+def delete_version(dataset_id: int) -> ResponseReturnValue:
+    only_this = partial(deleting.delete_dataset, only_version=True)
+    return upkeep.delete(StoredDataset, dataset_id, only_this)
 
 
 @blueprint.route("/<int:dataset_id>/facets/<int:number>", methods=["GET", "POST"])
@@ -92,24 +117,23 @@ def edit(dataset_id: int, number: int) -> ResponseReturnValue:
     stored = get_or_404(StoredDataset, dataset_id)
     dataset, errors = library.open_dataset(stored), dict[str, str]()
     histogram = (datasets.histograms(dataset)[number : number + 1] or abort(404))[0]
-    facet = histogram.facet
+    facet, overrules = histogram.facet, request.form.get("overrules")
     if request.method == "POST":
         with noting(errors):
-            revised = datasets.revise(
-                stored, facet, FacetEdit.model_validate(request.form.to_dict())
-            )
-            if revised is not stored:
-                audit(f"Edited the facet {facet.name} of {stored.name}")
-                flash("Saved as a new version. Campaigns and runs keep the version that they have.")
-            db.session.commit()
-            return redirect(url_for(".show", dataset_id=revised.id), 303)
+            try:
+                return _save(stored, facet.name, overrules)
+            except Clash as clash:
+                overrules = clash.newest.fingerprint
+                raise
     fields = FacetEdit.model_json_schema()["properties"]
-    for name, value in datasets.unedited(dataset, facet):
+    for name, value in facet_edits.unedited(dataset, facet.name):
         fields[name]["default"] = value
     numbers = datasets.numbers_of(dataset, facet.name) if facet.bounds else None
     page = render_template(
         "dashboard/datasets/facet.html",
         stored=stored,
+        newest=library.versions_of(stored)[0],
+        overrules=overrules,
         histogram=histogram,
         quartiles=None if numbers is None else np.quantile(numbers, np.linspace(0, 1, 5)).tolist(),
         fields=fields,
@@ -118,36 +142,59 @@ def edit(dataset_id: int, number: int) -> ResponseReturnValue:
     return page, 422 if errors else 200
 
 
+def _save(stored: StoredDataset, facet: str, overrules: str | None) -> ResponseReturnValue:
+    earlier = library.versions_of(stored)[0] is not stored
+    edit = FacetEdit.model_validate(request.form.to_dict())
+    if revised := facet_edits.revise(stored, facet, edit, overrules):
+        audit(f"Edited the facet {facet} of {stored.name}")
+        flash(
+            f"Saved as a new version{', with the edits made since this form too' * earlier}. "
+            "Campaigns and runs keep the version that they have."
+        )
+    else:
+        flash("That changes nothing in the newest version, so no new one was made.")
+    db.session.commit()
+    return redirect(
+        url_for(".show", dataset_id=(revised or library.versions_of(stored)[0]).id), 303
+    )
+
+
 def _add_tables(files: Upload) -> StoredDataset:
     items, ratings = files.required("items"), files.required("ratings")
-    with reading("The form"):
-        form = TableForm.model_validate(
-            {k: text for k, text in request.form.items() if text.strip()}
-        )
+    form = TableForm.model_validate({k: text for k, text in request.form.items() if text.strip()})
     options = TableOptions(**form.model_dump(exclude={"min_ratings"}))
     notes: list[str] = []
     source = read_tables(items, ratings, options, notes.append)
-    imported = import_source(source, _out(files), form.min_ratings)
-    return library.add_dataset(imported.folder, files.name(items.stem), "\n".join(notes))
+    return _add(import_source(source, _out(files), form.min_ratings), items, "\n".join(notes))
 
 
 def _add_movielens(files: Upload) -> StoredDataset:
     release = files.required("release")
     source = read_movielens(release, files.file("omdb"), files.file("links"))
-    imported = import_source(source, _out(files), MOVIELENS_MIN_RATINGS)
-    return library.add_dataset(imported.folder, files.name(release.stem))
+    return _add(import_source(source, _out(files), MOVIELENS_MIN_RATINGS), release)
 
 
 def _add_folder(files: Upload) -> StoredDataset:
-    folder = files.folder()
-    return library.add_dataset(folder, files.name(folder.name))
+    return library.add_dataset_folder(files.folder(), given_name())
 
 
 def _out(files: Upload) -> Path:
     return files.scratch / "dataset"
 
 
+def _add(imported: Dataset, file: Path, notes: str = "") -> StoredDataset:
+    if name := given_name():
+        return library.add_version(imported, name, notes)
+    return library.add_new_dataset(imported, file.stem, notes)
+
+
 def _added(stored: StoredDataset) -> ResponseReturnValue:
+    audit(f"Added {stored.described}")
     db.session.commit()
-    flash(f"Added {stored.name}. Check its facets before you collect.")
+    versions = library.versions_of(stored)
+    place = "the newest version of " if stored is versions[0] else "an earlier version of "
+    flash(
+        f"This catalog is stored as {place * (len(versions) > 1)}“{stored.name}”. "
+        "Check its facets before you collect."
+    )
     return redirect(url_for(".show", dataset_id=stored.id), 303)

@@ -3,28 +3,32 @@
 import sqlalchemy as sa
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_login import current_user
 
-from collector import library
+from collector import chat, library
+from collector.dashboard import upkeep
 from collector.dashboard.common import audit, get_or_404, noting, paged
-from collector.dashboard.uploads import receiving
+from collector.dashboard.uploads import given_name, receiving
 from collector.database import db
 from collector.jobs import queue, training
 from collector.jobs.settings import TrainingSettings
+from collector.library import deleting, finding
+from collector.models.chats import Conversation
 from collector.models.jobs import JobKind
 from collector.models.library import StoredDataset, StoredRun
 from collector.study.settings import MOST_AGENTS
-from trainer.errors import InputError
 
 blueprint = Blueprint("runs", __name__, url_prefix="/runs")
 
 
 @blueprint.get("")
-def listing(error: InputError | str | None = None) -> str:
+def listing(error: str | None = None) -> str:
     return render_template(
         "dashboard/runs/listing.html",
         page=paged(sa.select(StoredRun).order_by(StoredRun.id.desc())),
         jobs=queue.unfinished(JobKind.TRAINING, JobKind.EVALUATION),
         datasets=_datasets(),
+        shared_names=_shared_names(),
         error=error,
     )
 
@@ -35,8 +39,7 @@ def new() -> ResponseReturnValue:
     if request.method == "POST":
         with noting(errors):
             settings = TrainingSettings.model_validate(request.form.to_dict())
-            audit(f"Started training {settings.name}")
-            job = training.start_training(settings)
+            job = training.start_training(settings, current_user.name)
             return redirect(url_for("dashboard.jobs.show", job_id=job.id), 303)
     page = render_template(
         "dashboard/runs/new.html",
@@ -49,21 +52,36 @@ def new() -> ResponseReturnValue:
 
 @blueprint.post("/upload")
 def upload() -> ResponseReturnValue:
-    try:
-        with receiving() as files:
-            folder = files.folder()
-            run = library.add_run(folder, files.name(folder.name))
-    except InputError as error:
-        return listing(error), 422
+    with receiving() as files:
+        run = library.add_run(files.folder(), given_name())
+    audit(f"Added {run.described}")
     db.session.commit()
-    flash(f"Added {run.name}.")
+    flash(f"This run is stored as “{run.name}”.")
     return redirect(url_for(".show", run_id=run.id), 303)
 
 
 @blueprint.get("/<int:run_id>")
 def show(run_id: int) -> str:
     run = get_or_404(StoredRun, run_id)
-    return render_template("dashboard/runs/run.html", run=run, datasets=_datasets())
+    chats = chat.past_chats(run).with_only_columns(sa.func.count(Conversation.id)).order_by(None)
+    return render_template(
+        "dashboard/runs/run.html",
+        run=run,
+        datasets=_datasets(),
+        namesakes=finding.named(StoredRun, run.name),
+        chats=db.session.scalar(chats),
+        uses=deleting.uses_of_run(run),
+    )
+
+
+@blueprint.post("/<int:run_id>/rename")
+def rename(run_id: int) -> ResponseReturnValue:
+    return upkeep.rename(get_or_404(StoredRun, run_id), url_for(".show", run_id=run_id))
+
+
+@blueprint.post("/<int:run_id>/delete")
+def delete(run_id: int) -> ResponseReturnValue:
+    return upkeep.delete(StoredRun, run_id, deleting.delete_run)
 
 
 @blueprint.post("/<int:run_id>/measure")
@@ -87,6 +105,11 @@ def compare() -> ResponseReturnValue:
         curves={stage: [record.curves.get(stage, []) for record in records] for stage in stages},
         datasets=_datasets(),
     )
+
+
+def _shared_names() -> set[str]:
+    shared = sa.select(StoredRun.name).group_by(StoredRun.name).having(sa.func.count() > 1)
+    return set(db.session.scalars(shared))
 
 
 def _datasets() -> dict[str, StoredDataset]:

@@ -12,8 +12,6 @@ from werkzeug.security import safe_join
 
 from collector.errors import Refused
 from collector.home import current_home
-from collector.quality.checks import tidy
-from trainer import limits
 from trainer.errors import InputError, reading
 
 
@@ -41,9 +39,6 @@ class Upload:
             raise Refused("Choose one whole folder.")
         return received[0]
 
-    def name(self, default: str) -> str:
-        return (tidy(request.form.get("name", "")) or tidy(default))[: limits.NAME_LENGTH]
-
     def _save(self, file: FileStorage, field: str) -> Path:
         place = safe_join(str(self.scratch / field), file.filename or "")
         if place is None:
@@ -52,6 +47,10 @@ class Upload:
             Path(place).parent.mkdir(parents=True, exist_ok=True)
             file.save(place)
         return Path(place)
+
+
+def given_name() -> str | None:
+    return request.form.get("name", "").strip() or None
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 from flask import Flask, current_app
 
+from collector.accounts import audit
 from collector.database import db, lock
 from collector.errors import Refused
 from collector.home import current_home
@@ -28,26 +29,29 @@ def submit(job: Job) -> Job:
     return job
 
 
-def cancel(job: Job) -> None:
-    """A running job ends at its next heartbeat."""
+def cancel(job: Job, actor: str) -> None:
+    """A running job ends at its next heartbeat. One that is ending, or has ended, is left alone."""
     lock(job)
-    job.cancel = job.active
-    if job.state is JobState.QUEUED:
-        job.state = JobState.CANCELLED
+    if job.under_way:
+        job.cancel = True
+        if job.state is JobState.QUEUED:
+            job.state = JobState.CANCELLED
+        audit(actor, f"Cancelled the {job.kind} of {job.name}")
 
 
-def resume(job: Job) -> None:
+def resume(job: Job, actor: str) -> None:
     """Run a failed or cancelled job again. Training keeps the parts that it had finished."""
     lock(job)
     if job.state in (JobState.FAILED, JobState.CANCELLED):
         job.state, job.cancel, job.message = JobState.QUEUED, False, None
+        audit(actor, f"Resumed the {job.kind} of {job.name}")
     submit(job)
 
 
 def discard(job: Job) -> None:
     lock(job)
-    if job.active:
-        raise Refused("Cancel this job first.")
+    if job.state not in (JobState.FAILED, JobState.CANCELLED):
+        raise Refused(f"This job is {job.state}. Only a failed or cancelled one can be discarded.")
     shutil.rmtree(scratch_of(job), ignore_errors=True)
     db.session.delete(job)
 

@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING
 import sqlalchemy as sa
 
 from collector import exports, library
+from collector.accounts import audit
 from collector.agents import folder_of, open_run
 from collector.database import Json, db
 from collector.errors import Refused
 from collector.jobs import queue
 from collector.jobs.settings import TrainingSettings
+from collector.library.finding import lock_library
+from collector.library.naming import checked_name
 from collector.models.jobs import ACTIVE, Job, JobKind
 from collector.models.library import StoredDataset, StoredRun
 from trainer.data.ontology import Ontology
@@ -23,19 +26,26 @@ if TYPE_CHECKING:
 MEASURED_DIALOGUES = 5000
 
 
-def start_training(settings: TrainingSettings) -> Job:
+def start_training(settings: TrainingSettings, actor: str) -> Job:
+    """A new job, unless one with these very settings is under way."""
     dataset = library.find(StoredDataset, settings.dataset)
     if settings.language == "rehearsal" and not exports.versions_in_use(dataset, rehearsal=True):
         raise Refused(f"There is no rehearsal on {dataset.name} to learn from.")
+    name = checked_name(StoredRun, settings.name)  # now, and not after hours of training
+    lock_library(dataset)
     pinned = settings.model_dump() | {"dataset": dataset.fingerprint}
-    return queue.submit(Job(kind=JobKind.TRAINING, name=settings.name, settings=pinned))
+    waiting = queue.unfinished(JobKind.TRAINING)
+    same = next((job for job in waiting if job.under_way and job.settings == pinned), None)
+    if same is None:
+        audit(actor, f"Started training {name}")
+    return queue.submit(same or Job(kind=JobKind.TRAINING, name=name, settings=pinned))
 
 
 def start_measuring(run: StoredRun) -> Job:
-    under_way = sa.select(Job).where(Job.run_id == run.id, Job.state.in_(ACTIVE))
-    return db.session.scalar(under_way) or queue.submit(
-        Job(kind=JobKind.EVALUATION, name=run.name, run=run)
-    )
+    lock_library(run)
+    under_way = sa.select(Job).where(Job.run_id == run.id, Job.state.in_(ACTIVE), ~Job.cancel)
+    job = db.session.scalar(under_way) or Job(kind=JobKind.EVALUATION, name=run.name, run=run)
+    return queue.submit(job)
 
 
 def train_run(job: Job, progress: Progress) -> Json:
@@ -57,11 +67,11 @@ def train_run(job: Job, progress: Progress) -> Json:
     out = queue.scratch_of(job) / "run"
     run = train(dataset, out, settings.for_trainer, templates, progress, turns=usable)
     figures = _figures(run, progress)
-    added = library.add_run(out, settings.name, rehearsal)
-    added.figures = figures
+    job.run = library.add_run(out, settings.name, rehearsal)  # in use, until the job has ended
+    job.run.figures = figures
     unfit = len(turns) - len(usable)
     note = f"Turns left out, as this version of the dataset lacks their values: {unfit:,}."
-    return {"run_id": added.id, "message": note if unfit else None}
+    return {"message": note if unfit else None}
 
 
 def measure_run(job: Job, progress: Progress) -> Json:

@@ -6,11 +6,12 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from collector.database import Json, Record
-from collector.models.library import StoredRun
+from collector.models.library import FRESH_IDS, StoredRun
 
 
 class Conversation(Record):
     __tablename__ = "conversation"
+    __table_args__ = FRESH_IDS
 
     run_id: Mapped[int] = mapped_column(ForeignKey("run.id"))
     greeting: Mapped[str]

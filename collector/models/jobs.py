@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from collector.database import Json, Record
 from collector.models.campaigns import Campaign
-from collector.models.library import StoredRun
+from collector.models.library import FRESH_IDS, StoredRun
 
 
 class JobKind(StrEnum):
@@ -30,6 +30,7 @@ ACTIVE = (JobState.QUEUED, JobState.RUNNING)
 
 class Job(Record):
     __tablename__ = "job"
+    __table_args__ = FRESH_IDS
 
     kind: Mapped[JobKind]
     name: Mapped[str]
@@ -51,3 +52,8 @@ class Job(Record):
     @property
     def active(self) -> bool:
         return self.state in ACTIVE
+
+    @property
+    def under_way(self) -> bool:
+        """It is active, and has not been told to stop."""
+        return self.active and not self.cancel

@@ -7,13 +7,21 @@ from sqlalchemy.orm import Mapped, mapped_column
 from collector.database import Json, Record
 from trainer.run_record import RunRecord
 
+# For rows that can be deleted. SQLite would give the next row the id that an open page still names.
+FRESH_IDS = {"sqlite_autoincrement": True}
+
 
 class Stored(Record):
     __abstract__ = True
+    __table_args__ = FRESH_IDS
 
     fingerprint: Mapped[str] = mapped_column(unique=True)
     name: Mapped[str]  # those that share a name are versions of one thing
     added_at: Mapped[float] = mapped_column(default=time.time)
+
+    @property
+    def described(self) -> str:
+        return f"the {self.__tablename__} “{self.name}” ({self.fingerprint[:6]})"
 
 
 class StoredDataset(Stored):

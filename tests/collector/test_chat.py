@@ -4,6 +4,7 @@ from collector import library
 from collector.app import create_app
 from collector.database import db
 from collector.models.chats import Exchange
+from tests.collector.dashboard.pages import press
 from tests.collector.people import rows
 from trainer.chat.conversation import Chat
 
@@ -58,3 +59,27 @@ def test_a_chat_whose_agent_fails_keeps_its_transcript_and_can_be_retried(app, s
 
 def test_an_unknown_user_is_named(say, researcher):
     assert "no user 'nobody'" in researcher.post("/runs/1/chats", user="nobody").text
+
+
+def test_a_message_from_an_older_page_stays_in_the_box(app, say, researcher):
+    say(text="I want Thia food")
+    page = say(text="I want Thai food", position="0")
+    assert "“I want Thia food” had already been stored" in page.text
+    assert page.field("text") == "I want Thai food" and len(rows(app, Exchange)) == 1
+    assert say(text="I want Thai food").field("text") == "" and len(rows(app, Exchange)) == 2
+    assert say(text="in Den", suggestion="forget cuisine").field("text") == "in Den"
+    researcher.post("/chats/1/delete")
+    assert "has been deleted" in say(text="in Denver").text and "in Denver" in researcher.text
+
+
+def test_past_chats_are_listed_in_pages_and_deleted(app, say, researcher, monkeypatch):
+    monkeypatch.setattr("collector.dashboard.common.PAGE_SIZE", 1)
+    say(text="I want Thai food")
+    researcher.post("/runs/1/chats").post("/chats/2", text="in Denver", position=0)
+    researcher.post("/runs/1/chats")
+    assert "2 past chats" in researcher.get("/runs/1").text
+    assert "in Denver" in researcher.get("/chats").text and "1 message ·" in researcher.text
+    assert "Thai" not in researcher.text and "Thai" in researcher.get("/runs/1/chats?page=2").text
+    assert "in Denver" in press(researcher, "Delete this chat").text
+    assert "is deleted" in researcher.post("/chats/1/delete").text
+    assert [exchange.text for exchange in rows(app, Exchange)] == ["in Denver"]

@@ -163,7 +163,7 @@ def test_adding_a_dataset_again_repairs_its_copy(app, collect, researcher, sampl
     collect()
     home = app.config["HOME"].folder
     next(home.glob("datasets/*/values.parquet")).unlink()
-    library._load_dataset.cache_clear()
+    library.folders._load_dataset.cache_clear()
     assert (
         "values.parquet: missing, so this dataset is damaged" in researcher.get("/datasets/1").text
     )

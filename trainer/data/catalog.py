@@ -81,7 +81,8 @@ def build_catalog(items: pd.DataFrame, raw: pd.DataFrame, spec: DomainSpec) -> C
         cells = cells.assign(value=_labels(name, facet_spec, cells["value"]))
         cells = cells.drop_duplicates(["row", "value"])
         counts = cells["value"].value_counts()
-        facet = _facet(name, facet_spec, set(counts.index[counts >= facet_spec.min_items]))
+        common = set(counts.index[counts >= facet_spec.min_items])
+        facet = _facet(name, spec.label_of(name), facet_spec, common)
         if strays := stray_aliases(facet_spec, counts.index):
             raise ValueError(f"facets.{name}.aliases: no item has the value {strays[0]!r}")
         if facet.values:
@@ -117,16 +118,16 @@ def _labels(name: str, spec: FacetSpec, raw: "pd.Series[str]") -> "pd.Series[str
     return raw
 
 
-def _facet(name: str, spec: FacetSpec, kept: set[str]) -> Facet:
+def _facet(name: str, label: str, spec: FacetSpec, kept: set[str]) -> Facet:
     highs = [bin.below for bin in spec.bins]
     bounds = {
         bin.label: (low, bin.below) for bin, low in zip(spec.bins, [None, *highs], strict=False)
     }
-    values = tuple(label for label in bounds if label in kept) or tuple(sorted(kept))
+    values = tuple(value for value in bounds if value in kept) or tuple(sorted(kept))
     aliases = {value.casefold(): phrases for value, phrases in spec.aliases.items()}
     return Facet(
         name=name,
-        label=spec.label or name.replace("_", " "),
+        label=label,
         kind=spec.kind,
         values=values,
         questions=spec.questions,

@@ -84,6 +84,17 @@ class Dataset:
             for name in (SPEC, ABOUT, ITEMS, VALUES, RATINGS):
                 shutil.copyfile(self.folder / name, draft / name)
 
+    def is_like(self, other: "Dataset") -> bool:
+        """Whether the two are one catalog, perhaps edited: most of the smaller is in the larger."""
+        fewer, more = sorted((self._facts(), other._facts()), key=len)
+        return bool(np.isin(fewer, more).mean() > 0.5)
+
+    def _facts(self) -> NDArray[Any]:
+        """A hash for each value of each item, with its title, since many catalogs count from 1."""
+        items, raw = (pd.read_parquet(self.folder / name) for name in (ITEMS, VALUES))
+        facts = raw.merge(items, left_on="item", right_on="id")[["id", "title", "facet", "value"]]
+        return pd.util.hash_pandas_object(facts, index=False).to_numpy()
+
     def describe(self) -> dict[str, Any]:
         ratings = sum(map(len, self.pairs.values()))
         facets = self.catalog.ontology.facets

@@ -12,6 +12,7 @@ from trainer.data import dataset
 from trainer.data.catalog import Catalog, build_catalog, stray_aliases
 from trainer.data.dataset import About, Dataset, Split
 from trainer.data.spec import DomainSpec, write_spec
+from trainer.documents import name_key
 from trainer.errors import InputError, reading
 
 HELD_OUT_SHARE = 0.1  # of the ratings, for each of dev and test
@@ -37,8 +38,9 @@ def import_source(source: Source, out: Path | str, min_ratings: int = 0, seed: i
         items = items[items["id"].isin(ratings["item"].cat.categories)]
         left_out[f"items with fewer than {min_ratings} ratings"] += len(source.items) - len(items)
     values = source.values.loc[source.values["item"].isin(items["id"]), ["item", "facet", "value"]]
-    spec = _fitted_spec(source.spec, values)
+    spec = _with_full_labels(_fitted_spec(source.spec, values))
     with reading(source.about.source):
+        spec.check_labels()
         _check_limits(build_catalog(items, values, spec))  # refuses what could not be opened too
     if "split" not in ratings:
         ratings = ratings.assign(split=_random_splits(len(ratings), seed))
@@ -76,6 +78,15 @@ def _fitted_spec(spec: DomainSpec, values: pd.DataFrame) -> DomainSpec:
             strays = stray_aliases(facet, present[name]) if facet.aliases else []
             aliases = {value: said for value, said in facet.aliases.items() if value not in strays}
             facets[name] = facet.model_copy(update={"aliases": aliases})
+    return spec.model_copy(update={"facets": facets})
+
+
+def _with_full_labels(spec: DomainSpec) -> DomainSpec:
+    """Where dropping a unit leaves two labels alike, as of `weight_kg` and `weight_lb`, keep it."""
+    facets = dict(spec.facets)
+    for name, facet in spec.facets.items():
+        if spec.sharing_label(name) and name_key(facet.label) in name_key(name):
+            facets[name] = facet.model_copy(update={"label": ""})
     return spec.model_copy(update={"facets": facets})
 
 

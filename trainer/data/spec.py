@@ -11,7 +11,7 @@ import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from tomlkit.items import InlineTable
 
-from trainer.documents import name_key, read_text
+from trainer.documents import name_key, read_text, spelling_key
 from trainer.errors import reading
 
 CALENDAR_YEAR = "year"  # the unit of a facet whose numbers are dates
@@ -94,6 +94,24 @@ class DomainSpec(Strict):
             if owner != name:
                 raise ValueError(f"the facet names {owner!r} and {name!r} are too alike")
         return self
+
+    def label_of(self, facet: str) -> str:
+        return self.facets[facet].label or facet.replace("_", " ")
+
+    def sharing_label(self, facet: str) -> list[str]:
+        """The other facets that a sentence could not tell from this one."""
+        key = spelling_key(self.label_of(facet))
+        alike = (name for name in self.facets if spelling_key(self.label_of(name)) == key)
+        return [name for name in alike if name != facet]
+
+    def check_labels(self, *facets: str) -> None:
+        """Of these facets, or of all. Opening checks none, as a stored dataset may have a pair."""
+        for name in facets or self.facets:
+            if others := self.sharing_label(name):
+                raise ValueError(
+                    f"the facets {name!r} and {others[0]!r} would both be called "
+                    f"{self.label_of(name)!r}; give each a label of its own"
+                )
 
 
 def placeholder_name(facet: str) -> str:

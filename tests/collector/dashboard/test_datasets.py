@@ -3,7 +3,7 @@ import zipfile
 
 import pytest
 
-from collector import datasets, library
+from collector import facet_edits, library
 from collector.models.library import StoredDataset
 from collector.models.tasks import Task
 from tests.collector.people import rows
@@ -35,7 +35,7 @@ def edit(app, researcher):
         dataset = opened(app)
         ontology = dataset.catalog.ontology
         url = f"/datasets/{len(rows(app, StoredDataset))}/facets/{ontology.facet_index[name]}"
-        form = datasets.unedited(dataset, ontology.facet(name)).model_dump() | changes
+        form = facet_edits.unedited(dataset, name).model_dump() | changes
         return researcher.get(url).post(url, **{key: value for key, value in form.items() if value})
 
     return edit
@@ -54,8 +54,8 @@ def test_two_spreadsheets_become_a_dataset_with_histograms(app, researcher):
     [
         ({"items": ""}, " Mes données.csv: "),
         ({"id_column": "sku"}, "sku"),
-        ({"kinds": "colour=hue"}, "kinds.colour: must be"),
-        ({"top_rating": "-1"}, "top_rating: must be more than 0"),
+        ({"kinds": "colour=hue"}, "Kinds.colour: must be"),
+        ({"top_rating": "-1"}, "Top rating: must be more than 0"),
     ],
 )
 def test_a_bad_upload_names_its_cause_and_stores_nothing(app, researcher, form, message):

@@ -127,6 +127,6 @@ def test_every_page(
     researcher.post("/chats/1", text="Thai food, just recommend something", position=0)
     runs = "&".join(f"runs={run.fingerprint}" for run in rows(app, StoredRun))
     visit("/runs", "/runs/new", "/runs/1", f"/runs/compare?{runs}", "/jobs/1", "/chats/1")
-    visit("/", "/accounts", "/audit")
+    visit("/chats", "/", "/accounts", "/audit")
     assert not inspector.faults
     assert pages_of(app) <= drawn

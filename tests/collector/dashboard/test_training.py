@@ -81,7 +81,7 @@ def test_a_process_is_cancelled_resumed_and_killed(app, researcher, train, monke
         subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[-1]
     )
     train()
-    assert "waits for the training before it" in train().text
+    assert "waits for the training before it" in train(seed=1).text
     researcher.post("/jobs/2/cancel")
     wait_for(app, lambda job: job.stages)
     researcher.post("/jobs/1/cancel")
@@ -103,7 +103,8 @@ def test_the_server_loads_no_torch_to_start_a_job(app, train, tmp_path):
         from collector.jobs import queue, settings, training
         queue._spawn = lambda job_id, attempt: None
         with open_app(sys.argv[1]).app_context():
-            training.start_training(settings.TrainingSettings(name="Agent", dataset="dataset"))
+            chosen = settings.TrainingSettings(name="Agent", dataset="dataset")
+            training.start_training(chosen, "ann")
         sys.exit("torch" in sys.modules)"""
     subprocess.run([sys.executable, "-c", script, tmp_path / "home"], check=True)
     assert rows(app, Job)[0].state is JobState.RUNNING
@@ -111,7 +112,7 @@ def test_the_server_loads_no_torch_to_start_a_job(app, train, tmp_path):
 
 def test_a_silent_job_makes_way_for_the_next(app, train, monkeypatch):
     monkeypatch.setattr(queue, "_spawn", lambda job_id, attempt: None)
-    train(), train()
+    train(), train(seed=1)
     with app.app_context():
         long_ago = time.time() - queue.SILENT_SECONDS - 1
         db.session.execute(sa.update(Job).filter_by(id=1).values(heartbeat_at=long_ago))
