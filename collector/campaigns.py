@@ -3,21 +3,26 @@
 import numpy as np
 import sqlalchemy as sa
 
-from collector import library
+from collector import deleting, library
 from collector.database import Json, db, encoded
 from collector.errors import Refused
-from collector.harvest import stored_templates
 from collector.models.campaigns import Aim, Campaign, Kind, Rule
 from collector.models.library import StoredDataset
 from collector.models.tasks import Task
 from collector.quality.gold import make_gold
 from collector.settings import CampaignSettings, CollectionSettings
 from collector.tasks import briefing, planning
+from trainer.data.catalog import Catalog
 from trainer.language.phrasebook import Phrasebook
 from trainer.language.speaker import Speaker
 from trainer.language.templates import TemplateSet
 
 GOLD_QUESTIONS = 200
+
+
+def starter_speaker(catalog: Catalog, rng: np.random.Generator) -> Speaker:
+    """Starters only: a worker's words in gold or practice would outlive their erasure."""
+    return Speaker(Phrasebook(catalog.ontology, TemplateSet(templates=()), None), rng)
 
 
 class Draft:
@@ -29,9 +34,7 @@ class Draft:
     def __init__(self, settings: CampaignSettings, dataset: StoredDataset) -> None:
         self.settings, self.catalog = settings, library.open_dataset(dataset).catalog
         self.rng = np.random.default_rng(settings.seed)
-        # Gold that is worded as workers write is harder to tell from real tasks.
-        collected = TemplateSet(templates=stored_templates(dataset.id, settings.rehearsal))
-        self.speaker = Speaker(Phrasebook(self.catalog.ontology, collected, None), self.rng)
+        self.speaker = starter_speaker(self.catalog, self.rng)
         count = briefing.BRIEFING_QUESTIONS + GOLD_QUESTIONS
         self.gold = make_gold(self.catalog, self.speaker, count, self.rng)
         if not self.gold:
@@ -42,7 +45,7 @@ class Draft:
             include={"name", "rehearsal", "lease_minutes", "contact", "consent"}
         )
 
-    def store(self, campaign: Campaign, tasks: list[Json]) -> None:
+    def store(self, campaign: Campaign, tasks: list[Json], replaced: Campaign | None) -> None:
         """`tasks` holds the columns of each, which one worker is to do."""
         validation = Campaign(
             **self.shared,
@@ -52,6 +55,10 @@ class Draft:
             gold_per_bundle=self.settings.gold_per_bundle,
             briefing=briefing.validation_briefing(self.catalog, self.gold),
         )
+        campaign.settings = self.settings.model_dump(mode="json")
+        if replaced:
+            campaign.id, validation.id = (part.id for part in replaced.parts)
+            deleting.clear_for_edit(replaced)
         db.session.add(campaign)
         db.session.flush()
         campaign.validation = validation
@@ -70,7 +77,7 @@ class Draft:
             db.session.connection().execute(sa.insert(Task), rows)
 
 
-def create_collection(settings: CollectionSettings) -> Campaign:
+def create_collection(settings: CollectionSettings, replaced: Campaign | None = None) -> Campaign:
     """Both campaigns, as drafts with their tasks. Returns the paraphrase campaign."""
     draft = Draft(settings, library.find(StoredDataset, settings.dataset))
     campaign = Campaign(
@@ -83,7 +90,7 @@ def create_collection(settings: CollectionSettings) -> Campaign:
     mix = planning.schema_mix(campaign)
     campaign.briefing = briefing.paraphrase_briefing(draft.catalog, draft.speaker, mix, draft.rng)
     dialogues = planning.draw_dialogues(campaign, settings.dialogues, draft.rng)
-    draft.store(campaign, [{"content": encoded(content)} for content in dialogues])
+    draft.store(campaign, [{"content": encoded(content)} for content in dialogues], replaced)
     return campaign
 
 

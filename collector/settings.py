@@ -1,8 +1,28 @@
 """What a researcher chooses for a campaign. The form and the command are both made from it."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
+
+
+def _one_line(text: str) -> str:
+    if "\0" in text:  # PostgreSQL cannot store it
+        raise ValueError("cannot contain a null character")
+    return " ".join(text.split())
+
+
+Name = Annotated[
+    str,
+    StringConstraints(strip_whitespace=True, min_length=1, max_length=120),
+    AfterValidator(_one_line),
+]
 
 DEFAULT_CONSENT = """\
 You will write or check short sentences for research on conversational recommenders.
@@ -24,7 +44,7 @@ class CampaignSettings(BaseModel):
 
     model_config = ConfigDict(str_strip_whitespace=True)
 
-    name: str = Field(min_length=1, max_length=120, description="Workers see it as the title.")
+    name: Name = Field(description="Workers see it as the title.")
     contact: str = Field(
         min_length=1, max_length=200, description="Whom workers can write to with a question."
     )

@@ -3,4 +3,4 @@
 
 def counted(number: float, noun: str, plural: str = "") -> str:
     """Such as "1 minute", "1,200 minutes" or, given the plural, "2 people"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    return f"{number:,.15g} {noun if number == 1 else plural or noun + 's'}"

@@ -1,15 +1,18 @@
 """Commands that create campaigns and report on them."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from collector.commands.common import in_app, report_each
+from collector.commands.common import ACTOR, in_app, report_each
 from collector.commands.options import settings_options
-from collector.settings import CollectionSettings
+from collector.settings import CampaignSettings, CollectionSettings
 from trainer.commands.common import json_option, report
 from trainer.errors import reading
+
+if TYPE_CHECKING:
+    from collector.models.campaigns import Campaign
 
 row_id = click.IntRange(1, 2**31 - 1)
 campaign_argument = click.argument("campaign_id", metavar="CAMPAIGN", type=row_id)
@@ -32,6 +35,65 @@ def create(as_json: bool, **choices: Any) -> None:
         settings = CollectionSettings(**choices)
     created = create_collection(settings)
     report({"paraphrase": created.id, "validation": created.validation_id}, as_json)
+
+
+@campaign.command()
+@campaign_argument
+@settings_options(CollectionSettings, as_changes=True)
+@in_app
+def edit(campaign_id: int, **changes: Any) -> None:
+    """Change settings of a draft collection. The others stay, and its tasks are drawn again."""
+    from collector.campaigns import collection_of, find_campaign
+    from collector.errors import Refused
+    from collector.models.campaigns import Kind
+
+    draft = collection_of(find_campaign(campaign_id))
+    if draft.kind is Kind.STUDY:
+        raise Refused(f"Campaign {campaign_id} belongs to a study; use `study edit {draft.id}`.")
+    edit_draft(draft, CollectionSettings, changes)
+
+
+def edit_draft(draft: "Campaign", model: type[CampaignSettings], changes: dict[str, Any]) -> None:
+    from collector import drafts
+    from collector.errors import Refused
+
+    given = {name: value for name, value in changes.items() if value not in (None, ())}
+    if not given:
+        raise Refused("Name at least one setting to change; `--help` lists them.")
+    with reading(draft.called):
+        settings = model.model_validate(drafts.settings_of(draft) | given)
+    drafts.edit(draft, settings, ACTOR)
+    click.echo(f"Saved the draft {draft.id}.")
+
+
+@campaign.command()
+@campaign_argument
+@click.argument("name")
+@in_app
+def rename(campaign_id: int, name: str) -> None:
+    """Rename a collection or a study, with its validation."""
+    from collector import drafts
+    from collector.campaigns import collection_of, find_campaign
+
+    found = collection_of(find_campaign(campaign_id))
+    drafts.rename(found, name, ACTOR)
+    click.echo(f"The {found.called} {found.id} is now “{found.name}”.")
+
+
+@campaign.command()
+@campaign_argument
+@click.confirmation_option(
+    prompt="Delete it for good, with its validation and all that is in them?"
+)
+@in_app
+def delete(campaign_id: int) -> None:
+    """Delete a draft or a rehearsal of a collection or a study, with its validation."""
+    from collector import drafts
+    from collector.campaigns import collection_of, find_campaign
+
+    found = collection_of(find_campaign(campaign_id))
+    drafts.delete(found, ACTOR)
+    click.echo(f"Deleted the {found.called} {found.id}, “{found.name}”.")
 
 
 @campaign.command("list")

@@ -14,31 +14,41 @@ Command = Callable[..., None]
 IN_A_FILE = ("consent", "questions")  # texts of several lines
 
 
-def settings_options(settings: type[BaseModel], *left_out: str) -> Callable[[Command], Command]:
+def settings_options(
+    settings: type[BaseModel], *left_out: str, as_changes: bool = False
+) -> Callable[[Command], Command]:
+    """With `as_changes`, any option may be left out, and is then None."""
+
     def add_options(command: Command) -> Command:
         for name, field in reversed(settings.model_fields.items()):
             choices = [choice for choice in get_args(field.annotation) if isinstance(choice, str)]
+            flag = name.replace("_", "-")
             how: dict[str, Any] = {"help": field.description}
             if name in IN_A_FILE:
                 how = {"help": f"A text file. {how['help']}", "type": PATH}
-                how["callback"] = _text_or(field.default)
+                how["callback"] = _text_or(None if as_changes else field.default)
+            elif as_changes:
+                how["default"] = None
             else:
                 how |= {"required": True} if field.is_required() else {"default": field.default}
             if choices:
                 how["type"] = click.Choice(choices)
             elif field.annotation is bool:
                 how["is_flag"] = True
-            elif int in get_args(field.annotation):
+                flag += f"/--no-{flag}" * as_changes
+            elif int in (field.annotation, *get_args(field.annotation)):
                 how["type"] = int
             if name not in left_out:
-                command = click.option(f"--{name.replace('_', '-')}", **how)(command)
+                command = click.option(f"--{flag}", **how)(command)
         return command
 
     return add_options
 
 
-def _text_or(default: str) -> Callable[[click.Context, click.Parameter, Path | None], str]:
-    def read(context: click.Context, option: click.Parameter, path: Path | None) -> str:
+def _text_or(
+    default: str | None,
+) -> Callable[[click.Context, click.Parameter, Path | None], str | None]:
+    def read(context: click.Context, option: click.Parameter, path: Path | None) -> str | None:
         if path is None:
             return default
         with reading(path):

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from collector.commands.campaigns import row_id
+from collector.commands.campaigns import edit_draft, row_id
 from collector.commands.common import in_app, report_each
 from collector.commands.exports import write_text
 from collector.commands.options import settings_options
@@ -52,6 +52,18 @@ def create(as_json: bool, **choices: Any) -> None:
     report(ids | {"smallest_detectable_difference": detects}, as_json)
 
 
+@study.command()
+@study_argument
+@click.argument("runs", nargs=-1)
+@settings_options(StudySettings, "runs", as_changes=True)
+@in_app
+def edit(study_id: int, **changes: Any) -> None:
+    """Change the RUNS or settings of a draft. The others stay, and its tasks are drawn again."""
+    from collector.study.creating import find_study
+
+    edit_draft(find_study(study_id).campaign, StudySettings, changes)
+
+
 @study.command("list")
 @json_option
 @in_app
@@ -63,7 +75,8 @@ def list_studies(as_json: bool) -> None:
 
     rows = [
         {"study": each.id, "validation": each.campaign.validation_id, "name": each.campaign.name}
-        | {"state": each.campaign.state, "rehearsal": each.campaign.rehearsal}
+        | {"state": each.campaign.state, "validation_state": each.campaign.parts[-1].state}
+        | {"rehearsal": each.campaign.rehearsal}
         | {"agents": {arm.name: arm.run.fingerprint for arm in each.arms}}
         | {"planned": each.dialogues, "dialogues": count_finished(each)}
         | {"misread_turns": count_waiting(each)}

@@ -9,6 +9,7 @@ from collector.dashboard import (
     campaigns,
     chat,
     datasets,
+    drafts,
     forms,
     home,
     jobs,
@@ -29,7 +30,7 @@ from collector.dashboard.common import duration, moment
 from trainer import limits
 
 AREAS = (
-    *(login, team, home, datasets, campaigns, launch, payments),
+    *(login, team, home, datasets, campaigns, drafts, launch, payments),
     *(sentences, variety, workers, runs, jobs, chat),
 )
 

@@ -6,19 +6,21 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
 from collector import costs, exports
-from collector.campaigns import collection_of, create_collection
-from collector.dashboard.common import download_of, get_or_404, noting, paged
+from collector.campaigns import collection_of
+from collector.dashboard import drafts
+from collector.dashboard.common import LARGEST_ID, download_of, get_or_404, noting, paged
 from collector.database import db
 from collector.library import newest_first
+from collector.library.finding import versions_of
 from collector.models.campaigns import Campaign, Kind
 from collector.models.library import StoredDataset
 from collector.models.workers import RESEARCHER
+from collector.preview import example
 from collector.progress import coverage_map, funnel
 from collector.quality.aggregation import agreement
 from collector.quality.verdicts import vote_table
 from collector.rehearsal import staging
 from collector.settings import CollectionSettings
-from collector.tasks import pages
 from collector.tasks.submissions import find_worker, resume_or_start, work_url
 from trainer.language.phrasebook import ENOUGH_COLLECTED
 
@@ -37,17 +39,29 @@ def listing() -> str:
 
 @blueprint.route("/new", methods=["GET", "POST"])
 def new() -> ResponseReturnValue:
-    errors: dict[str, str] = {}
+    return _settings_form(None)
+
+
+@blueprint.route("/<int:campaign_id>/edit", methods=["GET", "POST"])
+def edit(campaign_id: int) -> ResponseReturnValue:
+    campaign = collection_of(get_or_404(Campaign, campaign_id))
+    if campaign.kind is Kind.STUDY:
+        return redirect(url_for("dashboard.studies.edit", campaign_id=campaign.id))
+    return _settings_form(campaign)
+
+
+def _settings_form(edited: Campaign | None) -> ResponseReturnValue:
+    current, errors = drafts.form_values(edited), dict[str, str]()
     if request.method == "POST":
         with noting(errors):
             given = {name: value for name, value in request.form.items() if value or name != "seed"}
-            campaign = create_collection(CollectionSettings.model_validate(given))
-            db.session.commit()
-            return redirect(url_for(".show", campaign_id=campaign.id), 303)
+            return drafts.save(CollectionSettings.model_validate(given), edited)
     page = render_template(
         "dashboard/new_campaign.html",
         fields=CollectionSettings.model_json_schema()["properties"],
         datasets=newest_first(StoredDataset),
+        edited=edited,
+        current=current,
         errors=errors,
     )
     return page, 422 if errors else 200
@@ -65,13 +79,25 @@ def show(campaign_id: int) -> ResponseReturnValue:
         agreement=agreement(vote_table(campaign.parts[-1], AGREEMENT_VOTES)),
         coverage=coverage_map(campaign),
         enough=ENOUGH_COLLECTED,
+        newest=versions_of(campaign.dataset)[0],
         spend=costs.spend(campaign),
     )
 
 
 @blueprint.get("/<int:campaign_id>/preview")
 def preview(campaign_id: int) -> str:
-    return pages.preview(get_or_404(Campaign, campaign_id))
+    """A task as a worker would see it, with nothing leased and nothing to send."""
+    campaign, facet = get_or_404(Campaign, campaign_id), request.args.get("facet")
+    number = request.args.get("number", 0, type=int) % LARGEST_ID
+    return render_template(
+        f"work/{campaign.kind}.html",
+        campaign=campaign,
+        prompt=example(campaign, facet, number),
+        form={},
+        preview=True,
+        facet=facet,
+        number=number,
+    )
 
 
 @blueprint.post("/<int:campaign_id>/rehearse")

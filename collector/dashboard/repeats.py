@@ -92,7 +92,7 @@ def _flashed() -> list[str]:
 def _content() -> str:
     files = []
     for name, file in request.files.items(multi=True):
-        checksum = hashlib.file_digest(file.stream, "sha256")  # type: ignore[arg-type]
+        checksum = hashlib.file_digest(file.stream, "sha256")  # type: ignore[call-overload]
         files.append((name, file.filename, checksum.hexdigest()))
         file.stream.seek(0)
     form = forms.SentForm.of_request()

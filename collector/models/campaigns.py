@@ -8,7 +8,7 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from collector.database import Json, Record
-from collector.models.library import StoredDataset
+from collector.models.library import FRESH_IDS, StoredDataset
 
 if TYPE_CHECKING:
     from collector.models.payments import Launch
@@ -45,6 +45,7 @@ class Rule(StrEnum):
 
 class Campaign(Record):
     __tablename__ = "campaign"
+    __table_args__ = FRESH_IDS
 
     name: Mapped[str]
     kind: Mapped[Kind]
@@ -58,7 +59,8 @@ class Campaign(Record):
     contact: Mapped[str]
     consent: Mapped[str]
     briefing: Mapped[Json]  # examples and the practice round
-    created_at: Mapped[float] = mapped_column(default=time.time)
+    created_at: Mapped[float] = mapped_column(default=time.time)  # or last edited, as a draft
+    settings: Mapped[Json | None]  # as they were chosen, for an edit to start from
 
     # Paraphrase only.
     aim: Mapped[Aim | None]
@@ -70,6 +72,11 @@ class Campaign(Record):
     dataset: Mapped[StoredDataset] = relationship()
     validation: Mapped["Campaign | None"] = relationship(remote_side="Campaign.id")
     launch: Mapped["Launch | None"] = relationship(back_populates="campaign")
+
+    @property
+    def called(self) -> str:
+        """What researchers call it, together with its validation."""
+        return "study" if self.kind is Kind.STUDY else "collection"
 
     @property
     def parts(self) -> list["Campaign"]:

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 
 from collector.campaigns import collection_of
-from collector.database import Base, db
+from collector.database import Base, db, lock
 from collector.errors import Refused
 from collector.jobs import queue
 from collector.models.campaigns import Campaign, CampaignState
@@ -22,18 +22,27 @@ B = TypeVar("B", bound=Base)
 
 
 def start_rehearsal(campaign: Campaign, actor: str) -> Job:
-    """Send scripted workers into `campaign` if it is a rehearsal, or else into a new copy."""
+    """Send scripted workers into `campaign` if it is a rehearsal, or else into a new copy.
+
+    If some are on their way already, that job is the answer. Commits.
+    """
     campaign = collection_of(campaign)
+    lock(campaign)
+    origin = {"campaign": campaign.id, "drafted_at": campaign.created_at}
+    under_way = sa.select(Job).where(Job.kind == JobKind.REHEARSAL, Job.state.in_(ACTIVE))
+    for job in db.session.scalars(under_way).all():
+        if job.campaign_id == campaign.id or job.settings == origin:
+            db.session.commit()
+            return job
     stage = campaign if campaign.rehearsal else _copy_campaigns(campaign)
-    under_way = sa.select(Job).where(Job.campaign_id == stage.id, Job.state.in_(ACTIVE))
-    if job := db.session.scalar(under_way):
-        return job
     for part in stage.parts:
         if part.launch is None:
             launching.confirm(part, launching.estimate(part, Plan()), actor)
         if part.state is not CampaignState.OPEN:
             raise Refused(f"The {part.kind} campaign is {part.state}, so it admits no workers.")
-    return queue.submit(Job(kind=JobKind.REHEARSAL, name=stage.name, campaign=stage))
+    return queue.submit(
+        Job(kind=JobKind.REHEARSAL, name=stage.name, campaign=stage, settings=origin)
+    )
 
 
 def latest_job(campaign: Campaign) -> Job | None:

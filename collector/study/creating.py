@@ -20,7 +20,7 @@ from trainer.settings import USERS, UserSettings
 LONGEST_LIST = 50
 
 
-def create_study(settings: StudySettings) -> Study:
+def create_study(settings: StudySettings, replaced: Campaign | None = None) -> Study:
     """A draft with its tasks. Each agent is simulated first, so a broken one is found now."""
     runs = [library.find(StoredRun, key) for key in settings.runs]
     _check_comparable(runs)
@@ -58,7 +58,9 @@ def create_study(settings: StudySettings) -> Study:
         },
     )
     draft.store(
-        campaign, [{"content": c, "target": f"{stored.name}/{c['item']}"} for c in contents]
+        campaign,
+        [{"content": c, "target": f"{stored.name}/{c['item']}"} for c in contents],
+        replaced,
     )
     study = Study(
         campaign=campaign,

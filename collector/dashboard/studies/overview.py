@@ -2,25 +2,33 @@
 
 from typing import Any
 
-from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
+from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
+from collector.dashboard import drafts
 from collector.dashboard.common import download_of, noting
 from collector.dashboard.studies.common import study_or_404
-from collector.database import db
 from collector.library import newest_first
+from collector.models.campaigns import Campaign
 from collector.models.library import StoredRun
 from collector.progress import funnel
 from collector.study import exports, sizing
 from collector.study.corrections import count_waiting
-from collector.study.creating import create_study, studies
+from collector.study.creating import studies
 from collector.study.outcomes import count_finished
-from collector.study.settings import Design, StudySettings
+from collector.study.settings import MOST_AGENTS, Design, StudySettings
 from collector.tasks.leasing import tasks_wanted
+from trainer.wording import counted
 
 ASSUMED = ["baseline", "difference", "power"]  # of a design, and no part of a study
 
 blueprint = Blueprint("studies", __name__, url_prefix="/studies")
+
+
+@blueprint.app_template_filter()
+def points(difference: float) -> str:
+    """A difference of proportions, in percentage points."""
+    return counted(round(100 * difference, 6), "point")
 
 
 @blueprint.get("")
@@ -35,23 +43,36 @@ def listing() -> str:
 @blueprint.route("/new", methods=["GET", "POST"])
 def new() -> ResponseReturnValue:
     """`?runs=FINGERPRINT&runs=...` ticks those runs."""
-    given: dict[str, Any] = {
-        name: value for name, value in (request.form or request.args).items() if value
-    }
-    given["runs"] = (request.form or request.args).getlist("runs")
+    return _settings_form(None)
+
+
+@blueprint.route("/<int:campaign_id>/edit", methods=["GET", "POST"])
+def edit(campaign_id: int) -> ResponseReturnValue:
+    return _settings_form(study_or_404(campaign_id).campaign)
+
+
+def _settings_form(edited: Campaign | None) -> ResponseReturnValue:
+    current, entries = drafts.form_values(edited), request.form or request.args
+    given: dict[str, Any] = {name: value for name, value in entries.items() if value}
+    given = given | {"runs": entries.getlist("runs")} if entries else {"runs": []} | current
     errors: dict[str, str] = {}
     design = None
     with noting(errors):
-        design = Design.model_validate(given | {"agents": max(2, len(given["runs"]))})
-        if request.method == "POST" and given.get("action") != "size":
-            study = create_study(StudySettings.model_validate(given))
-            db.session.commit()
-            return redirect(url_for(".show", campaign_id=study.id), 303)
+        agents = min(max(2, len(given["runs"])), MOST_AGENTS)
+        design = Design.model_validate(given | {"agents": agents})
+    if request.method == "POST" and given.get("action") != "size":
+        with noting(errors):
+            settings = StudySettings.model_validate(given)
+            if design:
+                return drafts.save(settings, edited)
     fields = [model.model_json_schema()["properties"] for model in (Design, StudySettings)]
     page = render_template(
         "dashboard/studies/new.html",
         fields=fields[0] | fields[1],
         runs=newest_first(StoredRun),
+        ticked=given["runs"],
+        edited=edited,
+        current=current,
         assumed=ASSUMED,
         design=design,
         sizes=design and sizing.size_table(design),

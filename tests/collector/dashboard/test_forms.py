@@ -1,17 +1,23 @@
 """What all forms share: a repeat is harmless, and a refusal comes back in the form."""
 
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
 
 import pytest
 from pydantic import BaseModel, Field, ValidationError
 
 from collector.app import create_app
+from collector.campaigns import find_campaign
 from collector.database import db
+from collector.jobs import queue
 from collector.models.accounts import AuditEntry
-from tests.collector.dashboard.pages import filled, form_on, prepare, press
+from collector.models.invites import Invite
+from collector.payments import launching
+from collector.payments.plan import read_plan
+from tests.collector.dashboard.pages import crawl, filled, form_on, prepare, press
 from tests.collector.dashboard.test_team import password_on
 from tests.collector.invariants import all_rows
-from tests.collector.people import Researcher, rows
+from tests.collector.people import Researcher, Visitor, rows
 from trainer.errors import problems
 from trainer.wording import counted
 
@@ -38,6 +44,43 @@ def test_a_repeat_gets_the_first_answer_from_any_server(app, database_url, resea
 
 
 @on_sqlite
+def test_every_form_that_links_lead_to_is_safe_to_repeat(
+    app, collect, open_study, researcher, monkeypatch
+):
+    monkeypatch.setattr(queue, "_spawn", lambda *_: None)
+    campaign = collect(dialogues_per_bundle=1)
+    open_study(draft=True, dialogues=4)
+    with app.app_context():
+        plan = read_plan({"pay": "2", "minutes": "5", "budget": "20"})
+        writing = find_campaign(campaign.id)
+        launching.confirm(writing, launching.estimate(writing, plan), "admin")
+        db.session.commit()
+    researcher.post(f"/campaigns/{campaign.id}/links", names="ann").post("/accounts", name="ada")
+    Visitor.invited(app, rows(app, Invite)[0]).get_ready().write_dialogue()
+    researcher.post("/runs/1/measure")
+
+    routes, forms = app.url_map.bind("localhost"), {}
+    for address, page in crawl(app, researcher):
+        for form in page.select("main form[method=post]:not([hidden])"):
+            action, fields = form.get("action", address), filled(form)
+            assert fields["form_key"] and fields["form_page"] == address
+            for control in form.select("[required][name]"):
+                fields[control["name"]] = fields.get(control["name"]) or "30"
+            forms[routes.match(urlsplit(action).path, "POST")[0]] = action, fields
+
+    changed = 0
+    for action, fields in sorted(forms.values(), key=lambda form: form[0].endswith("delete")):
+        before = all_rows(app)
+        first, after = researcher.client.post(action, data=fields), all_rows(app)
+        second = researcher.client.post(action, data=fields)
+        assert (second.status_code, second.location) == (first.status_code, first.location), action
+        assert all_rows(app) == after, action
+        assert second.location or "Log out" in second.text  # no bare page
+        changed += after != before
+    assert changed >= 15
+
+
+@on_sqlite
 def test_a_changed_form_is_a_new_request_and_an_interrupted_one_is_not(
     app, researcher, monkeypatch
 ):
@@ -56,8 +99,9 @@ def test_a_changed_form_is_a_new_request_and_an_interrupted_one_is_not(
 def test_a_refusal_comes_back_in_its_form_on_another_page(app, collect, arrive, researcher):
     campaign = collect()
     page = f"/campaigns/{campaign.id}/workers/{arrive(campaign, 'ann').worker_id}"
+    researcher.get(page)
     for _ in range(2):  # the second time, from the page that the first left
-        press(researcher if _ else researcher.get(page), "Erase ")
+        press(researcher, "Erase ")
         form = form_on(researcher, "Erase ")
         assert researcher.response.status_code == 422 and "Tick the box" in form.text
         assert form.find_parent("details").has_attr("open")
@@ -84,6 +128,7 @@ def test_logging_in_returns_to_the_page_and_to_what_was_typed(app, researcher):
     cookie = ada.client.get_cookie("facetalk").value
     press(ada, "Log out").client.set_cookie("facetalk", cookie)
     assert send().response.status_code == 401 and "Log out" in phone.get("/").text
+    assert ada.field("name") == ""  # which the other form has too
     press(ada, "Log in", name="ada", password="wrong")
     assert "Log out" in press(ada, "Log in", password=password).text
     assert "The password of Grace H." in press(ada, "Create the account").text
