@@ -1,5 +1,6 @@
 """How each dialogue of a study ended, and whether it counts."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Any
 
@@ -8,8 +9,8 @@ import pandas as pd
 import sqlalchemy as sa
 
 from collector.database import db
-from collector.models.studies import ENDED, Arm, Dialogue, Stage, Study
-from collector.models.tasks import Lease, LeaseState
+from collector.models.studies import ENDED, Arm, Dialogue, Stage, Study, StudyTurn
+from collector.models.tasks import Lease, LeaseState, Task
 from collector.models.workers import Worker
 
 
@@ -48,7 +49,10 @@ def dialogues_of(study: Study, *columns: Any) -> sa.Select[Any]:
 
 
 def outcomes(study: Study, *conditions: sa.ColumnElement[bool]) -> pd.DataFrame:
-    """A row for each dialogue, by its id, scored as the engine scores a simulated one."""
+    """A row for each dialogue, by its id, scored as the engine scores a simulated one.
+
+    Its `rank` is the target's place in the first list that held it.
+    """
     query = dialogues_of(
         study,
         Dialogue.id.label("dialogue"),
@@ -65,8 +69,25 @@ def outcomes(study: Study, *conditions: sa.ColumnElement[bool]) -> pd.DataFrame:
     table = table.astype({"rank": float, "turns": int, "stopped": bool, "left": bool})
     success = table["ending"] == Ending.FOUND.value
     table["return"] = returns(study, table["turns"], table["rank"].where(success))
+    table["rank"] = table["dialogue"].map(_first_listings(study, conditions)).fillna(table["rank"])
     counted = table["ending"].isin(COUNTED) & ~table["stopped"]
     return table.assign(success=success, counted=counted).set_index("dialogue")
+
+
+def _first_listings(study: Study, conditions: Sequence[sa.ColumnElement[bool]]) -> dict[int, float]:
+    """A yes-no dialogue goes on after a list, and `Dialogue.rank` knows only the last one."""
+    target = Task.content["item"].as_string().label("target")
+    offers = (
+        dialogues_of(study, Dialogue.id, target, StudyTurn.offer)
+        .join(Task, Task.id == Dialogue.task_id)
+        .join(StudyTurn, StudyTurn.dialogue_id == Dialogue.id)
+        .where(StudyTurn.offer.is_not(None), *conditions)
+    )
+    ranks: dict[int, float] = {}
+    for row in db.session.execute(offers.order_by(StudyTurn.number)):
+        if row.target in (listed := [item["id"] for item in row.offer.get("items", [])]):
+            ranks.setdefault(row.id, listed.index(row.target) + 1.0)
+    return ranks
 
 
 def returns(

@@ -11,7 +11,7 @@ from collector.models.studies import Stage, Study
 from collector.study.exports import export
 from collector.study.off_policy import estimate_run
 from collector.study.results import results_of
-from tests.collector.study.people import meet, secrets_of
+from tests.collector.study.people import expire_leases, meet, secrets_of
 from tests.collector.study.test_browser import PHONE, fits, log_in, press, say
 
 RUNS = ["posterior", "rule"]
@@ -31,7 +31,8 @@ def answer_truthfully(app, person):
             dialogue, content = secrets_of(app, person)
             offer = db.session.merge(dialogue).turns[-1].offer
         assert person.question.endswith("?")
-        person.send(quick="Yes" if offer["value"] in content["facets"][offer["facet"]] else "No")
+        is_true = offer["value"] in content["facets"].get(offer["facet"], [])
+        person.send(quick="Yes" if is_true else "No")
 
 
 def test_a_worker_answers_yes_or_no_through_several_lists(app, open_study, join):
@@ -54,6 +55,21 @@ def test_a_worker_answers_yes_or_no_through_several_lists(app, open_study, join)
     assert not any(row["fault"] or row["flags"] for row in log[1:])
     assert (people["success_rate"].mean, people["average_turns"].mean) == (1, len(log))
     assert people["average_return"].mean == pytest.approx(1 - 0.1 * (len(log) - 1))
+
+
+def test_a_target_that_was_passed_over_was_still_listed(app, open_study, join, researcher):
+    ann = meet(app, join(open_study(runs=RUNS, list_length=4), "ann"), "rule").begin()
+    answer_truthfully(app, ann)
+    while not (rank := secrets_of(app, ann)[0].rank):
+        answer_truthfully(app, ann.pick())
+    ann.pick()
+    expire_leases(app)
+    with app.app_context():
+        (people,) = (a.people for a in results_of(db.session.get(Study, 1)).agents if a.dialogues)
+    means = [people[name].mean for name in ("success_rate", "listed_rate", "average_rank")]
+    assert means == [0, 1, rank]
+    assert f"target at {rank}" in researcher.get("/studies/1/transcripts").text
+    assert f"Rank{rank}" in researcher.get("/studies/1/transcripts/1").text
 
 
 def test_a_dialogue_ends_with_its_fourteenth_action(app, open_study, join):
