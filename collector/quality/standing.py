@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from collector.database import db, lock
 from collector.errors import Refused
 from collector.models.sentences import ACCEPTED, Sentence, Status, Vote
+from collector.models.studies import Correction
 from collector.models.tasks import Lease
 from collector.models.workers import Worker
 from collector.quality import verdicts
@@ -41,11 +42,13 @@ def _count_votes(worker: Worker, counted: bool) -> None:
 
 def record_of(worker_ids: list[int]) -> dict[int, Counter[str]]:
     """What each of these workers has done, in all campaigns."""
+    # The verdict on a misread turn judges a guess at its meaning, not the person who typed it.
+    assigned = ~sa.exists().where(Correction.sentence_id == Sentence.id)
     counted = [
-        (Sentence.worker_id, "written", sa.true()),
-        (Sentence.worker_id, "accepted", Sentence.status.in_(ACCEPTED)),
-        (Sentence.worker_id, "rejected", Sentence.status == Status.REJECTED),
-        (Sentence.worker_id, "flagged", Sentence.flags.is_not(None)),
+        (Sentence.worker_id, "written", assigned),
+        (Sentence.worker_id, "accepted", assigned & Sentence.status.in_(ACCEPTED)),
+        (Sentence.worker_id, "rejected", assigned & (Sentence.status == Status.REJECTED)),
+        (Sentence.worker_id, "flagged", assigned & Sentence.flags.is_not(None)),
         (Vote.worker_id, "votes", sa.true()),
         (Vote.worker_id, "flagged", Vote.flags.is_not(None)),
         (Lease.worker_id, "gold", Lease.passed.is_not(None)),

@@ -4,12 +4,13 @@ Once accepted it is harvested and exported with the rest: as a template, as an a
 labelled turn for the tracker.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import sqlalchemy as sa
 from sqlalchemy.orm import joinedload
 
-from collector.database import db, lock
+from collector.database import Json, db, lock
 from collector.errors import Refused
 from collector.library import find, open_dataset
 from collector.models.library import StoredDataset
@@ -17,6 +18,7 @@ from collector.models.sentences import Sentence
 from collector.models.studies import Arm, Correction, Dialogue, Study, StudyTurn
 from collector.models.tasks import Task
 from collector.models.workers import Worker
+from collector.quality.checks import wording
 from collector.study.faults import Guesser, Meaning, schema_of
 from collector.tasks.ballots import ballot_columns, sentence_columns
 from collector.tasks.prompts import prompt_for
@@ -53,38 +55,51 @@ def _guesser(fingerprint: str) -> Guesser:
 
 
 def send_all(study: Study) -> tuple[int, int]:
-    """Send the waiting turns with their likeliest meanings; commits. Counts turns, sentences."""
+    """Send each waiting text once, with its likely meanings, and set the rest aside; commits.
+
+    Counts the turns that were sent, and the sentences that they made.
+    """
     guesser = guesser_for(study)
     turns = db.session.scalars(misread(study, handled=False)).all()[::-1]
     guesses = [guesser.meanings(turn)[0] for turn in turns]
-    sentences = 0
+    sent = set(db.session.scalars(sa.select(Sentence.wording).filter_by(campaign_id=study.id)))
+    made = []
     for number, (turn, meanings) in enumerate(zip(turns, guesses, strict=True), 1):
-        sentences += _send(turn, meanings, guesser.ontology)
+        if meanings and wording(turn.text) not in sent:
+            sent.add(wording(turn.text))
+            made.append(_send(turn, meanings, guesser.ontology, tried=[]))
+        turn.handled = True
         if number % SENT_AT_ONCE == 0:
             db.session.commit()
     db.session.commit()
-    return len(turns), sentences
+    return sum(map(bool, made)), sum(made)
 
 
 def send_one(turn: StudyTurn, key: str) -> int:
-    """With the meaning that has this key or, for an empty one, with the likeliest."""
+    """With the meaning that has this key or, for an empty one, with the likely ones."""
     if turn.fault is None:
         raise Refused("This turn was not misread.")
-    guesser = guesser_for(turn.dialogue.arm.study)
+    study = turn.dialogue.arm.study
+    guesser = guesser_for(study)
     best, others = guesser.meanings(turn)
+    if not key and not best:
+        raise Refused("Nothing shows what this meant. Choose a meaning, or ignore the turn.")
     chosen = [meaning for meaning in [*best, *others] if meaning.key == key] if key else best
     if not chosen:
         raise Refused("The target has no such value.")
-    return _send(turn, chosen, guesser.ontology)
+    alike = sa.select(Sentence).filter_by(campaign_id=study.id, wording=wording(turn.text))
+    return _send(turn, chosen, guesser.ontology, db.session.scalars(alike).all())
 
 
-def _send(turn: StudyTurn, meanings: list[Meaning], ontology: Ontology) -> int:
-    """Returns how many sentences are new. No meaning of a turn is voted on twice."""
+def _send(
+    turn: StudyTurn, meanings: list[Meaning], ontology: Ontology, tried: Sequence[Sentence]
+) -> int:
+    """Returns how many sentences are new. No meaning of the turn or of `tried` is sent again."""
     lock(turn)
     dialogue, campaign = turn.dialogue, turn.dialogue.arm.study.campaign
-    tried = [sentence.schema for sentence in turn.sentences]
+    known = [_meant(sentence.schema) for sentence in [*turn.sentences, *tried]]
     prompts = [prompt_for(schema_of(turn, meaning), ontology) for meaning in meanings]
-    fresh = [prompt for prompt in prompts if prompt["schema"] not in tried]
+    fresh = [prompt for prompt in prompts if _meant(prompt["schema"]) not in known]
     for prompt in fresh:
         written = campaign, dialogue.worker_id, prompt, turn.text
         ballot = Task(**ballot_columns(*written))
@@ -106,3 +121,8 @@ def _send(turn: StudyTurn, meanings: list[Meaning], ontology: Ontology) -> int:
         db.session.add(Correction(turn_id=turn.id, sentence_id=sentence.id))
     turn.handled = True
     return len(fresh)
+
+
+def _meant(schema: Json) -> Json:
+    """Apart from how the agent worded its question."""
+    return schema | {"agent": ""}

@@ -9,11 +9,13 @@ from typing import NamedTuple
 from collector.database import Json
 from collector.models.studies import Fault, StudyTurn
 from trainer.data.ontology import Ontology
-from trainer.language.mentions import MentionFinder, Sentence
+from trainer.data.spec import Kind
+from trainer.language.mentions import Match, MentionFinder, Sentence
+from trainer.language.mentions.words import is_content
 from trainer.language.turns import Schema
 
 Facets = Mapping[str, list[str]]  # a target's values
-MOST_GUESSES = 3  # each costs two votes or more
+MOST_GUESSES = 3  # each costs two votes or more, and among more equals none is likely
 
 
 class Meaning(NamedTuple):
@@ -63,24 +65,32 @@ class Guesser:
         self.ontology, self.finder = ontology, MentionFinder(ontology, {})
 
     def meanings(self, turn: StudyTurn) -> tuple[list[Meaning], list[Meaning]]:
-        """What a misread turn most likely meant, and all else that it may have."""
+        """What a misread turn likely meant, if anything shows that, and all else that it may have.
+
+        A value is likely if the text hints at it, or its facet was asked for or misheard.
+        """
         target: Facets = turn.dialogue.task.content["facets"]
         heard, understood = turn.heard or {}, turn.understood or {}
         wrong = contradictions(heard, target)
         settled = _facets_in(understood) - contradictions(understood, target) - wrong
-        mentioned = {v for found in self.finder.find(Sentence(turn.text)) for v in found.values}
+        sentence = Sentence(turn.text)
+        # A vague word proves nothing: "good" fits any high rating, and "good morning" too.
+        hints = [found for found in self.finder.find(sentence) if found.match is not Match.VAGUE]
+        mentioned = {value for found in hints for value in found.values}
+        has_content = any(map(is_content, sentence.words))  # unlike "oh, hi there"
         evidence: dict[Meaning, int] = {}
         for name, values in target.items():
+            may_answer = has_content or self.ontology.facet(name).kind is Kind.YES_NO
             for value in values:
                 named = self.ontology.value_index[name, value] in mentioned
-                clues = 2 * named + 2 * (name == turn.requested) + (name in wrong)
+                clues = 2 * named + 2 * (name == turn.requested and may_answer) + (name in wrong)
                 evidence[Meaning(name, value)] = -1 if name in settled else clues
         for name in wrong | ({turn.requested} if turn.requested else set()):
             fits = name not in target and name == turn.requested and name not in settled
             evidence[Meaning(name, None)] = 2 if fits else -1
         ranked = sorted(evidence, key=lambda meaning: -evidence[meaning])
-        best = [each for each in ranked if evidence[each] == evidence[ranked[0]]][:MOST_GUESSES]
-        return best, ranked[len(best) :]
+        best = [each for each in ranked if evidence[each] == evidence[ranked[0]] > 0]
+        return (best, ranked[len(best) :]) if len(best) <= MOST_GUESSES else ([], ranked)
 
 
 def schema_of(turn: StudyTurn, meaning: Meaning) -> Schema:

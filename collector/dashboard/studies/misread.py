@@ -31,8 +31,15 @@ def listing(campaign_id: int) -> str:
 
 @blueprint.post("")
 def send_all(campaign_id: int) -> ResponseReturnValue:
-    turns, sentences = corrections.send_all(study_or_404(campaign_id))
-    flash(f"Turns sent to validation: {turns:,}. Their likeliest meanings to check: {sentences:,}.")
+    study = study_or_404(campaign_id)
+    waiting = corrections.count_waiting(study)
+    turns, sentences = corrections.send_all(study)
+    flash(f"Turns sent to validation: {turns:,}. Their likely meanings to check: {sentences:,}.")
+    if waiting > turns:
+        flash(
+            f"Turns that repeat another or have no likely meaning: {waiting - turns:,}. You can "
+            "still choose their meanings under Misread, “Sent or ignored”."
+        )
     return redirect(url_for("dashboard.studies.show", campaign_id=campaign_id), 303)
 
 

@@ -4,6 +4,7 @@ from click.testing import CliRunner
 
 from collector.models.sentences import Sentence
 from collector.models.studies import Fault, StudyTurn
+from collector.quality.standing import record_of
 from collector.study.faults import fault_in, news
 from tests.collector.people import rows
 from tests.collector.study.people import answer_to, meet, secrets_of
@@ -112,3 +113,23 @@ def test_a_researcher_may_choose_the_meaning_or_ignore_a_turn(app, open_study, j
     assert "already" in researcher.post("/studies/1/misread/1", meaning=price).text
     assert "Sent as price range" in researcher.text and "waiting for votes" in researcher.text
     assert [each.schema for each in rows(app, Sentence)] == [{"inform": dict([price.split("=")])}]
+
+
+def test_only_likely_meanings_are_sent_once_and_none_counts_against_its_author(
+    app, open_study, join, researcher
+):
+    campaign = open_study()
+    ann, bob = (meet(app, join(campaign, name), "rule-agent") for name in ("ann", "bob"))
+    ann.begin("hi there").send(text="oh, hello").send(text="the usual")
+    bob.begin("good day").send(text="The usual!")
+    page = researcher.get("/studies/1/misread")
+    assert page.text.count("No likely meaning") == 3
+    assert "Choose a meaning" in page.post("/studies/1/misread/1", meaning="").text
+    assert "no likely meaning: 4" in page.post("/studies/1/misread").text
+    sent = rows(app, Sentence)
+    assert {each.text for each in sent} == {"the usual"} and not rows(app, StudyTurn, handled=False)
+
+    page.post("/campaigns/1/sentences", verdict="reject", sentence=[each.id for each in sent])
+    assert rows(app, Sentence, status="rejected")
+    with app.app_context():
+        assert not record_of([ann.worker_id])[ann.worker_id]
