@@ -16,24 +16,23 @@ def aggregate_command(votes: Path, out: Path | None, seed: int, as_json: bool) -
     """Decide each question from votes, weighting workers by their reliability.
 
     VOTES is a table with the columns question, worker and answer. The result is a CSV of question,
-    answer and confidence.
+    answer and confidence. From `export votes`, it leaves out the votes that are not counted, and
+    gives the verdicts that the collector has reached.
     """
-    from collector.quality.aggregation import COLUMNS, aggregate, agreement
-    from trainer.data.cells import one_spelling, spreadsheet_safe
-    from trainer.data.tables import read_columns
+    from collector.quality.aggregation import aggregate, agreement
+    from collector.quality.vote_files import read_votes, with_verdicts
+    from trainer.data.cells import spreadsheet_safe
     from trainer.errors import InputError, reading
     from trainer.storage import writing_file
 
-    rows = read_columns(votes, COLUMNS)
+    file = read_votes(votes)
     if out and out.exists() and out.samefile(votes):
         raise InputError(f"{out}: writing here would lose the votes; choose another file")
-    cast = rows.assign(answer=one_spelling(rows["answer"]))
-    cast = cast.drop_duplicates(["question", "worker"], keep="last")
     with reading(votes):
-        result = aggregate(cast, seed)
-    agreed = agreement(cast)
+        result = aggregate(file.votes, seed)
+    agreed = agreement(file.votes)
 
-    answers = result.answers.round({"confidence": 4})
+    answers = with_verdicts(result.answers, file.verdicts).round({"confidence": 4})
     safe = {name: answers[name].map(spreadsheet_safe) for name in ("question", "answer")}
     table = answers.assign(**safe).to_csv(index=False, lineterminator="\n")
     if out:
@@ -47,9 +46,13 @@ def aggregate_command(votes: Path, out: Path | None, seed: int, as_json: bool) -
     elif not out:
         click.echo(table, nl=False)
 
-    notes = [f"{len(cast):,} votes by {len(result.reliability):,} workers"]
-    if len(cast) < len(rows):
-        notes.append(f"{len(rows) - len(cast):,} left out, where the worker voted again")
+    notes = [f"{len(file.votes):,} votes by {len(result.reliability):,} workers"]
+    if file.repeated:
+        notes.append(f"{file.repeated:,} left out, where the worker voted again")
+    if file.uncounted:
+        notes.append(f"{file.uncounted:,} left out as not counted")
+    if overruled := (answers["answer"] != result.answers["answer"]).sum():
+        notes.append(f"on {overruled:,} the table's app_verdict stands against the weighted votes")
     if agreed.observed is not None:
         notes.append(f"pairs of votes agree {agreed.observed:.1%} of the time")
     if agreed.alpha is not None:

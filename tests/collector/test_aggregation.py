@@ -101,6 +101,25 @@ def test_the_command_keeps_ids_and_writes_no_formula(tmp_path):
     assert "would lose the votes" in run(path, "--out", path).stderr
 
 
+def test_an_export_gives_the_apps_verdicts(tmp_path):
+    def answers(table, name):
+        path = tmp_path / name
+        if name.endswith(".csv"):
+            table.to_csv(path, sep=";", index=False)
+        else:
+            table.to_json(path, orient="records", lines=True)
+        result = run(path)
+        return [line.split(",")[1] for line in result.stdout.split()[1:]] or result.stderr
+
+    votes = votes_of(*[(q, w, "no" if w > 1 else "yes") for q in range(3) for w in range(5)])
+    votes["counted"] = votes["worker"] < 2
+    assert answers(votes, "votes.csv") == answers(votes, "votes.jsonl") == ["yes"] * 3
+    votes["app_verdict"] = votes["question"].map({0: "yes", 1: "no"})  # a researcher rejected 1
+    assert answers(votes, "votes.csv") == answers(votes, "votes.jsonl") == ["yes", "no", "yes"]
+    assert "none of its votes" in answers(votes.assign(counted=0), "votes.csv")
+    assert "row 2: counted is 'perhaps'" in answers(votes.assign(counted="perhaps"), "votes.csv")
+
+
 @pytest.mark.parametrize(("name", "dawid_skene"), [("rte", 743 / 800), ("duck", 97 / 108)])
 def test_real_votes(real_data, name, dawid_skene):
     output = run(real_data / "votes" / name / "answer.csv").stdout
