@@ -1,13 +1,14 @@
 """Reading what was collected, overruling verdicts, and marking the values of doubtful sentences."""
 
 import sqlalchemy as sa
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import selectinload
 
 from collector import harvest
 from collector.dashboard.common import LARGEST_ID, audit, get_or_404, paged
 from collector.database import db
+from collector.errors import Refused
 from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Task
@@ -15,7 +16,7 @@ from collector.quality.verdicts import overrule, overrule_all
 from collector.review import VIEWS, Search
 from collector.tasks.marking import marked_spans
 from trainer.data.spec import placeholder_name
-from trainer.errors import InputError, reading
+from trainer.errors import reading
 from trainer.language.templates import Template
 
 OVERRULED_AT_ONCE = 2000  # before a commit, since workers' answers wait for it
@@ -46,7 +47,11 @@ def listing(campaign_id: int) -> str:
 def decide_many(campaign_id: int) -> ResponseReturnValue:
     """Overrule the ticked sentences, or all that the search found when its page was shown."""
     campaign, search, form = get_or_404(Campaign, campaign_id), _search(), request.form
-    verdict = {"accept": "Accepted", "reject": "Rejected"}.get(form["verdict"]) or abort(400)
+    verdict = {"accept": "Accepted", "reject": "Rejected"}.get(form.get("verdict", ""))
+    if not verdict:
+        raise Refused("Press Accept or Reject to say what becomes of the ticked sentences.")
+    if not form.keys() & {"newest", "sentence"}:
+        raise Refused("Nothing was ticked. Tick some sentences, or all that were found.")
     if "newest" in form:
         newest = min(form.get("newest", 0, type=int), LARGEST_ID)
         chosen = search.within(campaign).where(Sentence.id <= newest)
@@ -60,13 +65,13 @@ def decide_many(campaign_id: int) -> ResponseReturnValue:
         audit(f"{verdict} sentences of campaign {campaign.id}: {', '.join(map(str, some))}")
         db.session.commit()
     done = f"{verdict}: {len(ids):,}. This does not change anyone's pay."
-    flash(done if ids else "Nothing was ticked, so nothing has changed.")
+    flash(done if ids else "Those sentences have left this list, so nothing has changed.")
     asked = search.model_dump(mode="json", exclude_defaults=True)
     return redirect(url_for(".listing", campaign_id=campaign_id, **asked), 303)
 
 
 @blueprint.get("/sentences/<int:sentence_id>")
-def review(sentence_id: int, error: InputError | None = None) -> str:
+def review(sentence_id: int) -> str:
     sentence = get_or_404(Sentence, sentence_id)
     proposed = [vote.spans for vote in sentence.votes if vote.counted and vote.spans]
     spans = {
@@ -78,7 +83,6 @@ def review(sentence_id: int, error: InputError | None = None) -> str:
         campaign=sentence.campaign,
         prompt=db.session.get_one(Task, sentence.ballot_id).content,
         spans=spans,
-        error=error,
     )
 
 
@@ -86,12 +90,7 @@ def review(sentence_id: int, error: InputError | None = None) -> str:
 def mark(sentence_id: int) -> ResponseReturnValue:
     sentence = get_or_404(Sentence, sentence_id)
     status = sentence.status
-    try:
-        harvest.mark(
-            sentence, marked_spans(sentence.text, sentence.turn.acts, request.form.to_dict())
-        )
-    except InputError as error:
-        return review(sentence_id, error), 422
+    harvest.mark(sentence, marked_spans(sentence.text, sentence.turn.acts, request.form.to_dict()))
     audit(f"Marked the values of sentence {sentence.id}")
     flash("Saved as a template.")
     return _go_on(sentence, status)

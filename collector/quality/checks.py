@@ -10,9 +10,10 @@ from trainer.language.mentions.words import FUNCTION_WORDS
 
 MAX_LENGTH = limits.SENTENCE_LENGTH
 _CUE_FRAME = ("tell", "them", "and")  # words that the page puts around the cues
+UNSPACED = re.compile("[\u2e80-\ua4cf]")  # a character of a script that has no spaces
 # A word with what an apostrophe or a point joins to it ("I'd", "e.g", "4.5"), or a run of one sign
 # ("$$"). Scripts without spaces go by character.
-_LETTER = r"[^\W\u2e80-\ua4cf]"
+_LETTER = rf"(?:(?!{UNSPACED.pattern})\w)"
 _WHOLE_WORD = re.compile(rf"{_LETTER}+(?:(?:['’.]|(?<=\d),(?=\d)){_LETTER}+)*|(\S)\1*")
 
 
