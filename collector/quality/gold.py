@@ -1,7 +1,7 @@
 """Questions with a known answer: sound, with a value swapped or dropped, or with shuffled words."""
 
 from dataclasses import dataclass, replace
-from typing import NotRequired
+from typing import Literal
 
 import numpy as np
 
@@ -24,13 +24,13 @@ _MIX = SchemaMix(two_facets=0.5, dontknow=0, exclude=0.2, ranges=0, change=0)
 FEWEST_GARBLED_WORDS = 7  # fewer make sense in many an order
 
 
-class GoldQuestion(Question):
-    garbled: NotRequired[bool]  # its words are shuffled, so it is plainly not natural
+class GarbledQuestion(Question):
+    garbled: Literal[True]  # its words are shuffled, so it is plainly not natural
 
 
 @dataclass(frozen=True)
 class Gold:
-    question: GoldQuestion
+    question: Question
     complete: bool  # it says everything, correctly, and so deserves approval
     why: str
 
@@ -54,7 +54,7 @@ def make_gold(
         gold: Gold | None
         if (kind := list(GoldKind)[place]) is GoldKind.SOUND:
             why = "A person might type it, and it says everything that was asked."
-            gold = Gold(GoldQuestion(**prompt, text=turn.text), True, why)
+            gold = Gold(Question(**prompt, text=turn.text), True, why)
         elif kind is GoldKind.GARBLED:
             gold = _garbled(prompt, turn.text, rng)
         elif rounds % 2 and can_drop:
@@ -75,7 +75,7 @@ def _garbled(prompt: Prompt, text: str, rng: np.random.Generator) -> Gold | None
     order = rng.permutation(len(words))
     while (np.diff(order) == 1).any():  # until no word follows the one that it did
         rng.shuffle(order)
-    question = GoldQuestion(**prompt, text=" ".join(words[at] for at in order), garbled=True)
+    question = GarbledQuestion(**prompt, text=" ".join(words[at] for at in order), garbled=True)
     return Gold(question, False, "Its words are jumbled, so it does not sound natural.")
 
 
@@ -83,7 +83,7 @@ def _dropped(prompt: Prompt, text: str, kept: str) -> Gold | None:
     lost = next((cue for cue in prompt["cues"] if cue["facet"] != kept), None)
     if lost is None or names(text, lost["value"]):
         return None
-    return Gold(GoldQuestion(**prompt, text=text), False, f"It leaves out that {spell_out(lost)}.")
+    return Gold(Question(**prompt, text=text), False, f"It leaves out that {spell_out(lost)}.")
 
 
 def _swapped(prompt: Prompt, other: Prompt, text: str, facet: str) -> Gold | None:
@@ -93,7 +93,7 @@ def _swapped(prompt: Prompt, other: Prompt, text: str, facet: str) -> Gold | Non
     if asked == said or (alike and asked["markable"]):
         return None
     why = f"It says that {spell_out(said)}, not that {spell_out(asked)}."
-    return Gold(GoldQuestion(**prompt, text=text), False, why)
+    return Gold(Question(**prompt, text=text), False, why)
 
 
 def _with_another_first_value(
