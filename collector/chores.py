@@ -17,7 +17,7 @@ from collector.models.campaigns import Aim, Campaign, CampaignState, Rule
 from collector.models.sentences import Sentence
 from collector.payments.outbox import run_outbox
 from collector.quality.verdicts import weigh
-from collector.tasks.leasing import reclaim_expired
+from collector.tasks.places import time_out
 from collector.tasks.planning import aim_again
 
 AIM_SECONDS = 120
@@ -47,7 +47,7 @@ def aim_campaigns() -> None:
 CHORES = [
     Chore(run_outbox, 2),
     Chore(dispatch, 2),
-    Chore(reclaim_expired, 30),
+    Chore(time_out, 30),
     Chore(weigh_votes, 20),
     Chore(harvest_new, 10),
     Chore(aim_campaigns, AIM_SECONDS),

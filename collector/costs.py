@@ -23,13 +23,13 @@ def spend(campaign: Campaign) -> dict[str, int]:
 
 
 def hourly_pay(launch: Launch) -> int | None:
-    """In cents, with bonuses: the median over those who did a task, from arrival to finish."""
-    seconds = Submission.finished_at - Submission.arrived_at
+    """In cents, with bonuses: the median over those who sent work, while they were at it."""
+    seconds = Submission.finished_at - Submission.arrived_at - Submission.seconds_away
     rates = (
         sa.select((Payment.pay_cents + Payment.bonus_cents) * 3600.0 / seconds)
         .join_from(Payment, Submission)
         .where(Payment.launch_id == launch.id, Payment.state.in_(_EARNED))
-        .where(Submission.done > 0, seconds > 0)
+        .where(Submission.worked > 0, seconds > 0)
     )
     found = list(map(float, db.session.scalars(rates)))
     return round(median(found)) if found else None

@@ -14,10 +14,10 @@ from collector.errors import Refused
 from collector.models.payments import Payment
 from collector.models.sentences import Sentence, Vote
 from collector.models.tasks import Lease, LeaseState, Task
-from collector.models.workers import Outcome, Submission, Worker
+from collector.models.workers import PlaceState, Submission, Worker
 from collector.quality import standing, verdicts
 from collector.study.erasure import erase_dialogues
-from collector.tasks.submissions import finish
+from collector.tasks import places
 
 
 def is_named(name: str) -> sa.ColumnElement[bool]:
@@ -39,7 +39,8 @@ def lookup_worker(name: str) -> Worker:
 def erase(worker: Worker) -> None:
     """Delete their chats, their sentences and the votes on those, and their votes (bought anew)."""
     for submission in db.session.scalars(sa.select(Submission).filter_by(worker=worker)).all():
-        finish(submission, Outcome.LEFT)
+        places.close(submission, PlaceState.LEFT)
+        submission.drafts = None
     standing.stop(worker, "erased")
     own = Sentence.worker_id == worker.id
     for sentence in db.session.scalars(sa.select(Sentence).where(own).order_by(Sentence.id)).all():
@@ -52,7 +53,7 @@ def erase(worker: Worker) -> None:
     held = Lease.task_id.in_(ballots) & (Lease.state == LeaseState.HELD)
     unpaid = Payment.pay_cents + Payment.bonus_cents == 0  # a volunteer is in no accounts
     for change in (
-        sa.update(Lease).where(held).values(state=LeaseState.RETURNED, draft=None),
+        sa.update(Lease).where(held).values(state=LeaseState.RETURNED),
         sa.update(Lease).where(Lease.worker_id == worker.id).values(passed=None),
         sa.update(Task).where(Task.id.in_(ballots)).values(content={}, open_slots=0),
         sa.delete(Vote).where((Vote.worker_id == worker.id) | on_theirs),

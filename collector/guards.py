@@ -1,11 +1,16 @@
-"""Checks on the requests that anyone can make, before they reach the database."""
+"""Checks on the requests that anyone can make, before they reach a view."""
 
 import logging
 import re
 
+import sqlalchemy as sa
 from flask import Flask, Response, abort, request
 from werkzeug.exceptions import TooManyRequests
 
+from collector.database import db
+from collector.models.invites import Invite
+from collector.models.payments import Launch
+from collector.models.workers import Submission
 from collector.throttle import Throttle
 from trainer import limits
 
@@ -19,9 +24,9 @@ def install(app: Flask) -> None:
     @app.before_request
     def admit() -> None:
         if (link := _link()) is not None:
-            throttle.admit(request.remote_addr or "", link)
             if "\0" in link:  # PostgreSQL cannot even look for it
                 abort(404)
+            throttle.admit(request.remote_addr or "", link, lambda: _exists(link))
             # Read now, or a slow connection would hold the database's lock while it sends.
             request.max_content_length = limits.WORKER_FORM_BYTES
             _ = request.form
@@ -46,6 +51,13 @@ def _link() -> str | None:
     if found := _WITH_LINK.match(path):
         return found[1]
     return "" if path == "/login" and request.method == "POST" else None
+
+
+def _exists(link: str) -> bool:
+    """One read of three indexes, which takes no lock."""
+    known = (sa.exists().where(key == link) for key in (Submission.token, Invite.token, Launch.key))
+    with db.engine.connect() as connection:
+        return connection.scalars(sa.select(sa.or_(*known))).one()
 
 
 def _without_links(record: logging.LogRecord) -> bool:

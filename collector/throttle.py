@@ -1,11 +1,12 @@
 """Limits the rate of requests that need no login. Each process counts in its own memory.
 
 A classroom shares one address, so an address as such has no limit. Each link has one, and an
-address that keeps guessing loses all links but those that are already at work.
+address that keeps guessing is answered only on links that are real.
 """
 
 import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from werkzeug.exceptions import TooManyRequests
@@ -24,10 +25,12 @@ class Throttle:
     guesses: Counter[str] = field(default_factory=Counter)
     working: set[str] = field(default_factory=set)  # links that have proved to be real
 
-    def admit(self, address: str, link: str) -> None:
+    def admit(self, address: str, link: str, exists: Callable[[], bool]) -> None:
         minute, second = divmod(int(time.monotonic()), 60)
         if minute != self.minute or len(self.uses) + len(self.guesses) > REMEMBERED:
             self.minute, self.uses, self.guesses = minute, Counter(), Counter()
+        if link not in self.working and self.guesses[address] >= limits.WRONG_GUESSES and exists():
+            self.note_real(link)
         if link in self.working:
             self.uses[address, link] += 1
             too_many = self.uses[address, link] > limits.LINK_REQUESTS

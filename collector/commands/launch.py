@@ -81,9 +81,12 @@ def _add_state_command(name: str, state: str, summary: str) -> None:
         db.session.commit()
         outbox.run_outbox()  # so that the platform hears of it even if no server is running
         db.session.refresh(launched)
+        if launched.may_still_recruit or launched.problem:
+            raise InputError(
+                f"Campaign {campaign_id} is {state} here, but the platform may not know yet. "
+                f"{launched.problem or 'The server is telling it.'}"
+            )
         click.echo(f"Campaign {campaign_id} is {state}.", err=True)
-        if launched.problem:
-            raise InputError(f"The platform may not know yet. {launched.problem}")
 
 
 _add_state_command("pause", "paused", "Admit nobody new for now. Those at work can finish.")
@@ -96,13 +99,13 @@ _add_state_command("stop", "closed", "End recruiting for good. Those at work can
 @click.argument("amount")
 @in_app
 def budget(campaign_id: int, amount: str) -> None:
-    """Change a launched campaign's budget."""
+    """Change a launched campaign's budget, and agree to spend up to that much."""
     from collector.payments import launching, statements
     from collector.payments.amounts import parse_cents
 
     launched = launching.find_launch(campaign_id)
     with reading("budget"):
-        cents = parse_cents(amount)
+        cents = parse_cents(amount, launched.terms.currency)
     launching.set_budget(launched, cents, ACTOR)
     report(statements.summary(launched).figures, as_json=False)
 
@@ -114,11 +117,14 @@ def budget(campaign_id: int, amount: str) -> None:
 @in_app
 def invite(campaign_id: int, names: tuple[str, ...], as_json: bool) -> None:
     """Print a personal link for each name or, with no names, the link for anyone."""
+    from collector.payments import statements
     from collector.payments.launching import find_launch
     from collector.recruiters import invites
 
     launched = find_launch(campaign_id)
     made = invites.invite_people(launched, names) if names else [invites.open_invite(launched)]
+    if halted := statements.summary(launched).halted:
+        click.echo(halted, err=True)
     links = {each.name: invites.invite_url(each) for each in made}
     if as_json:
         return print_json(links)

@@ -28,7 +28,9 @@ def list_payments(campaign_id: int, as_json: bool) -> None:
 
     launch = launching.find_launch(campaign_id)
     statements.bring_up_to_date(launch)
-    figures = {label.lower(): text for label, text in statements.summary(launch).figures.items()}
+    summary = statements.summary(launch)
+    figures = {label.lower(): text for label, text in summary.figures.items()}
+    figures |= {"halted": summary.halted} if summary.halted else {}
     rows = list(statements.payment_rows([launch]))
     if as_json:
         return print_json(figures | {"problem": launch.problem, "payments": rows})

@@ -69,8 +69,7 @@ def _about_money(launch: Launch) -> Iterator[Step]:
     if launch.recruiter == LINK and summary.owed_cents:
         why = f"You owe {summary.figures['Owed']} to people who came through links."
         yield Step(f"Pay the workers of {name}", why, "Pay", url)
-    if summary.out_of_budget:
-        why = "It covers no further place, and work is left."
+    if why := summary.halted:
         yield Step(f"Raise the budget of {name}", why, "Raise it", url)
 
 

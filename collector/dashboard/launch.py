@@ -10,7 +10,6 @@ from collector.dashboard.common import get_or_404
 from collector.database import db
 from collector.errors import Refused
 from collector.models.campaigns import Campaign, CampaignState
-from collector.models.invites import Invite
 from collector.models.payments import Launch
 from collector.payments import launching, statements
 from collector.payments.amounts import money
@@ -78,30 +77,26 @@ def set_state(campaign_id: int, state: str) -> ResponseReturnValue:
 
 @blueprint.route("/links", methods=["GET", "POST"])
 def links(campaign_id: int) -> ResponseReturnValue:
-    launch, error = launch_or_404(campaign_id), None
+    launch = launch_or_404(campaign_id)
     if request.method == "POST":
-        try:
-            if "names" in request.form:
-                invites.invite_people(launch, request.form["names"].splitlines())
-            else:
-                invites.open_invite(launch)
-            db.session.commit()
-            return redirect(request.path, 303)
-        except Refused as refusal:
-            db.session.rollback()
-            error = refusal
-    page = render_template(
+        if "names" in request.form:
+            invites.invite_people(launch, request.form["names"].splitlines())
+        else:
+            invites.open_invite(launch)
+        db.session.commit()
+        return redirect(request.path, 303)
+    return render_template(
         "dashboard/links.html",
         campaign=collection_of(launch.campaign),
         launch=launch,
         links=[(invite, invites.invite_url(invite)) for invite in invites.invites_of(launch)],
-        error=error,
     )
-    return page, 422 if error else 200
 
 
 @blueprint.post("/links/<int:invite_id>/revoke")
 def revoke(campaign_id: int, invite_id: int) -> ResponseReturnValue:
-    invites.revoke(get_or_404(Invite, invite_id))
+    for invite in invites.invites_of(launch_or_404(campaign_id)):
+        if invite.id == invite_id:
+            invites.revoke(invite)
     db.session.commit()
     return redirect(url_for(".links", campaign_id=campaign_id), 303)

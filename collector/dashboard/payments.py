@@ -1,5 +1,7 @@
 """What a campaign has spent and owes, and the payments that wait for a researcher."""
 
+from itertools import zip_longest
+
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
@@ -49,22 +51,25 @@ def decide(campaign_id: int, decision: str) -> ResponseReturnValue:
     chosen, ids = decisions.Decision(decision), request.values.getlist("payment", type=int)
     payments = [get_or_404(Payment, payment_id) for payment_id in ids] or abort(400)
     reason, category = (request.form.get(name, "") for name in ("reason", "category"))
-    for payment in payments:
-        decisions.decide(payment, chosen, current_user.name, reason, category)
+    seen = request.args.getlist("due", type=int)
+    for payment, cents in zip_longest(payments, seen[: len(payments)]):
+        decisions.decide(payment, chosen, current_user.name, reason, category, cents)
     db.session.commit()
-    flash(f"{_DONE[chosen]}: {', '.join(payment.payee for payment in payments)}.")
-    if "worker" in request.args:  # it was decided on that worker's page
+    if "worker" in request.args:  # it was decided on that worker's page, which has no real name
+        flash(f"{_DONE[chosen]}.")
         collection, worker_id = collection_of(payments[0].launch.campaign), payments[0].worker_id
         page = url_for("dashboard.workers.show", campaign_id=collection.id, worker_id=worker_id)
         return redirect(page, 303)
+    flash(f"{_DONE[chosen]}: {', '.join(payment.payee for payment in payments)}.")
     return _listing(campaign_id)
 
 
 @blueprint.post("/budget")
 def set_budget(campaign_id: int) -> ResponseReturnValue:
+    launch = launch_or_404(campaign_id)
     with reading("The budget"):
-        cents = parse_cents(request.form.get("budget", ""))
-    launching.set_budget(launch_or_404(campaign_id), cents, current_user.name)
+        cents = parse_cents(request.form.get("budget", ""), launch.terms.currency)
+    launching.set_budget(launch, cents, current_user.name)
     db.session.commit()
     return _listing(campaign_id)
 

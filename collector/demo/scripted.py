@@ -74,7 +74,7 @@ def _write_dialogue(campaign: Campaign) -> bool:
         except Refused:  # it repeated itself
             refusals += 1
     if held:
-        leasing.give_back(*held, LeaseState.SKIPPED)
+        leasing.give_back(held[0], LeaseState.SKIPPED)
     return True
 
 

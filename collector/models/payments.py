@@ -8,7 +8,7 @@ from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from collector.database import Json, Record
-from collector.models.campaigns import Campaign
+from collector.models.campaigns import Campaign, CampaignState
 from collector.models.workers import Submission, Worker
 from collector.recruiters.base import Posting, Quote, Terms, Visibility
 
@@ -35,10 +35,12 @@ class Launch(Record):
     review_hours: Mapped[int]  # how long finished work waits before it is approved
     bundles_per_worker: Mapped[int]
 
-    budget_cents: Mapped[int]
+    budget_cents: Mapped[int]  # the most that is reserved and spent
+    quote_cents: Mapped[int]  # the most that is promised to people who come; at most the budget
     reserved_cents: Mapped[int] = mapped_column(default=0)  # this and the next sum the ledger
     spent_cents: Mapped[int] = mapped_column(default=0)
-    places: Mapped[int] = mapped_column(default=0)  # reserved, and not yet paid for or given back
+    # Reserved at the full price: a platform's until each is paid for, a link's until it is used.
+    places: Mapped[int] = mapped_column(default=0)
 
     due_at: Mapped[float | None] = mapped_column(default=0)  # its next round; None once wound up
     busy_until: Mapped[float] = mapped_column(default=0)  # a process is in the middle of a round
@@ -63,6 +65,13 @@ class Launch(Record):
     @property
     def free_cents(self) -> int:
         return self.budget_cents - self.reserved_cents - self.spent_cents
+
+    @property
+    def may_still_recruit(self) -> bool:
+        """It is paused or stopped here, but its platform has not confirmed that."""
+        live = (offer for offer in self.offers if offer.posting_id and not offer.filled)
+        halted = self.campaign.state is not CampaignState.OPEN
+        return halted and any(offer.shown in (None, Visibility.OPEN) for offer in live)
 
     @property
     def postings(self) -> list[Posting]:
@@ -90,6 +99,7 @@ class PaymentState(StrEnum):
     VOID = "void"  # the place was given up, and nothing is owed
     OWED = "owed"
     UNDECIDED = "undecided"  # submitted without finished work: a researcher pays or rejects it
+    LAPSED = "lapsed"  # the platform took the place back part-way: a researcher may pay a share
     STRANDED = "stranded"  # finished here, but the platform has no submission to approve
     BONUS_DUE = "bonus-due"
     SENDING = "sending"  # a bonus may have left; only the platform's records can say
@@ -98,14 +108,14 @@ class PaymentState(StrEnum):
     REJECTED = "rejected"
 
 
-# A payment in one of these states takes up one of its launch's places.
+# A payment in one of these states takes up one of a platform's places.
 CLAIMING = (PaymentState.OWED, PaymentState.UNDECIDED, PaymentState.REJECTING)
 IN_PLACE = (PaymentState.WORKING, *CLAIMING)
 SETTLED = (PaymentState.VOID, PaymentState.PAID, PaymentState.REJECTED)
 
 
 class Payment(Record):
-    """One person's place, from arrival until they are paid. Unsettled ones are the outbox."""
+    """The money side of one person's place. Unsettled ones are the outbox."""
 
     __tablename__ = "payment"
     __table_args__ = (
@@ -126,11 +136,16 @@ class Payment(Record):
     approve_at: Mapped[float] = mapped_column(default=0)  # not before
     problem: Mapped[str | None]  # why a researcher should look at it
 
+    # What the place can earn: the launch's terms, or less for a smaller bundle.
+    full_pay_cents: Mapped[int]
+    full_bonus_cents: Mapped[int]
+    lapsed_at: Mapped[float | None]  # when the platform took its place back
+
     pay_cents: Mapped[int]
     bonus_cents: Mapped[int] = mapped_column(default=0)
     paid_cents: Mapped[int] = mapped_column(default=0)  # what the worker has had so far
     fee_cents: Mapped[int] = mapped_column(default=0)
-    held_cents: Mapped[int] = mapped_column(default=0)  # reserved for it once it has no place
+    held_cents: Mapped[int] = mapped_column(default=0)  # reserved for it outside `Launch.places`
     # Bonuses of the amount due that the platform listed before any was sent from here.
     bonuses_before: Mapped[int | None]
     restored_at: Mapped[float | None]  # from a backup, which knows nothing of a bonus sent later

@@ -104,6 +104,7 @@ class StudyTurn(Record):
 
     dialogue_id: Mapped[int] = mapped_column(ForeignKey("dialogue.id"))
     number: Mapped[int]  # from 1
+    step: Mapped[int | None]  # of its task, as the form that sent it named it
     question: Mapped[str]  # that it answers; empty for the opening
     requested: Mapped[str | None]  # that question's facet
     text: Mapped[str]

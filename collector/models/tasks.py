@@ -32,7 +32,7 @@ class LeaseState(StrEnum):
     HELD = "held"
     DONE = "done"
     SKIPPED = "skipped"  # the worker is not offered the task again
-    RETURNED = "returned"  # it expired, or its submission ended
+    RETURNED = "returned"  # its place was closed, or its task withdrawn
 
 
 GIVEN_UP = "state IN ('skipped', 'returned')"
@@ -53,6 +53,4 @@ class Lease(Record):
     state: Mapped[LeaseState] = mapped_column(default=LeaseState.HELD)
     shown_at: Mapped[float]  # when its current step first appeared
     expires_at: Mapped[float]
-    draft: Mapped[Json | None]  # the form as last autosaved; never an answer
-    draft_number: Mapped[int] = mapped_column(default=0)
     passed: Mapped[bool | None]  # of an answered gold question

@@ -6,12 +6,14 @@ import re
 SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€"}
 
 
-def parse_cents(text: str) -> int:
+def parse_cents(text: str, currency: str) -> int:
     """Read "12", "$1.50" or "1,50". "1,500" could mean two things, so it is refused."""
-    match = re.fullmatch(r"[$£€]? ?([0-9]{1,6})(?:[.,]([0-9]{1,2}))?", text.strip())
+    match = re.fullmatch(r"([$£€]?) ?([0-9]{1,6})(?:[.,]([0-9]{1,2}))? ?([$£€]?)", text.strip())
     if not match:
         raise ValueError(f"{text!r} is not an amount such as 12.50")
-    return int(match[1]) * 100 + int((match[2] or "").ljust(2, "0"))
+    if match[1] + match[4] not in ("", SYMBOLS[currency]):
+        raise ValueError(f"{text!r} is not in {currency}, which is this campaign's currency")
+    return int(match[2]) * 100 + int((match[3] or "").ljust(2, "0"))
 
 
 def decimal_text(cents: int) -> str:

@@ -5,7 +5,7 @@ from enum import StrEnum
 from collector.accounts import audit
 from collector.database import db
 from collector.errors import Refused
-from collector.models.payments import Payment, PaymentState
+from collector.models.payments import IN_PLACE, Payment, PaymentState
 from collector.payments import earnings, ledger
 from collector.payments.amounts import money
 from collector.payments.locking import lock_launch
@@ -19,6 +19,14 @@ class Decision(StrEnum):
     REJECT = "reject"
     MARK_PAID = "mark-paid"
     SEND_AGAIN = "send-again"
+
+
+_LEADS_TO = {
+    Decision.APPROVE: (PaymentState.OWED, PaymentState.BONUS_DUE, PaymentState.PAID),
+    Decision.REJECT: (PaymentState.REJECTING, PaymentState.REJECTED),
+    Decision.MARK_PAID: (PaymentState.PAID,),
+    Decision.SEND_AGAIN: (PaymentState.BONUS_DUE,),
+}
 
 
 def find_payment(payment_id: int) -> Payment:
@@ -38,7 +46,9 @@ def choices(payment: Payment) -> list[Decision]:
             return [Decision.APPROVE, Decision.REJECT]
         case PaymentState.REJECTING:
             return [Decision.APPROVE]
-        case PaymentState.STRANDED:
+        case PaymentState.LAPSED if RECRUITERS[payment.launch.recruiter].rules.pays_lapsed:
+            return [Decision.APPROVE, Decision.REJECT]
+        case PaymentState.STRANDED | PaymentState.LAPSED:
             return [Decision.MARK_PAID, Decision.REJECT]
         case PaymentState.BONUS_DUE if payment.problem:
             return [Decision.MARK_PAID]
@@ -48,15 +58,32 @@ def choices(payment: Payment) -> list[Decision]:
 
 
 def decide(
-    payment: Payment, decision: Decision, actor: str, message: str = "", category: str = ""
+    payment: Payment,
+    decision: Decision,
+    actor: str,
+    message: str = "",
+    category: str = "",
+    cents_seen: int | None = None,
 ) -> None:
+    """`cents_seen` is what the researcher's page showed as due, which a return can change."""
     launch = payment.launch
     lock_launch(launch, payment)
     earnings.catch_up(launch)
     if decision not in choices(payment):
-        raise Refused(f"Payment {payment.id} is {payment.state}, so '{decision}' does not apply.")
+        if payment.state in _LEADS_TO[decision]:
+            return  # it was sent twice
+        raise Refused(
+            f"The person behind payment {payment.id} is at work. Decide once they have finished."
+            if payment.state is PaymentState.WORKING
+            else f"Payment {payment.id} is {payment.state}, so '{decision}' does not apply."
+        )
     amount = money(payment.due_cents, launch.terms.currency)
+    if cents_seen not in (None, payment.due_cents):
+        raise Refused(f"Payment {payment.id} has become {amount} since that page was shown.")
     match decision:
+        case Decision.APPROVE if payment.state is PaymentState.LAPSED:
+            ledger.agree_to(payment, launch.place_cents)  # its fee is not known yet
+            payment.move(PaymentState.BONUS_DUE)
         case Decision.APPROVE:
             payment.approve_at = 0
             payment.move(PaymentState.OWED)
@@ -80,16 +107,17 @@ def _reject(payment: Payment, message: str, category: str) -> None:
     if rules.rejection_categories and category not in rules.rejection_categories:
         raise Refused(f"Choose a category: {', '.join(rules.rejection_categories)}.")
     payment.rejection = {"message": message, "category": category}
-    if payment.launch.recruiter == LINK or payment.state is PaymentState.STRANDED:
-        earnings.record_rejection(payment, took_place=payment.state is PaymentState.OWED)
-    else:
+    if payment.launch.recruiter != LINK and payment.state in IN_PLACE:
         payment.move(PaymentState.REJECTING)
+    else:
+        earnings.record_rejection(payment, took_place=False)
 
 
 def _mark_paid(payment: Payment) -> None:
+    ledger.agree_to(payment, payment.due_cents)
     if payment.state is PaymentState.SENDING:
         earnings.record_bonus(payment)
-    elif payment.state is PaymentState.OWED or ledger.hold(payment, payment.due_cents):
+    elif ledger.hold(payment, payment.due_cents):
         earnings.record_paid_by_hand(payment)
     else:
         raise Refused(ledger.shortfall(payment, payment.due_cents))

@@ -1,119 +1,129 @@
-"""What a submission earns, and the ways in which a payment ends. Callers hold the launch's lock.
+"""What a place earns, and the ways in which a payment ends. Callers hold the launch's lock.
 
-Pay follows from how a submission ended and never from how its sentences fare. It is read from the
-stored outcome, so there is no moment at which work is finished but its debt could be lost.
+Pay follows from the work that was sent and never from how its sentences fare. It is read from the
+stored place, so there is no moment at which work is finished but its debt could be lost.
 """
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from collector.database import db
 from collector.models.campaigns import Campaign, Kind
-from collector.models.payments import IN_PLACE, Launch, Payment, PaymentState
-from collector.models.workers import Outcome, Submission, Worker
-from collector.payments import ledger
-from collector.payments.amounts import share
+from collector.models.payments import Launch, Payment, PaymentState
+from collector.models.workers import PlaceState, Submission, Worker
+from collector.payments import ledger, payees
+from collector.payments.amounts import rounded_up, share
 from collector.recruiters.registry import LINK, RECRUITERS
 
-EARNS_FULL_PAY = (Outcome.COMPLETE, Outcome.NO_WORK, Outcome.STOPPED)
-EARNS_BONUS = (Outcome.COMPLETE, Outcome.NO_WORK)
+EARNS_BONUS = (PlaceState.COMPLETE, PlaceState.NO_WORK)
 SAME_NAME = "This name has earned its pay already. If it is the same person, you may reject this."
 
 
-def bonus_rule(campaign: Campaign) -> str:
+def bonus_rule(campaign: Campaign, size: int | None = None) -> str:
     if campaign.kind is Kind.STUDY:
-        shares = f"in {campaign.bundle_size} equal shares"
-        return f"{shares}, one for each chat in which you pick the right item"
+        shares = size or campaign.bundle_size
+        each = f"in {shares} equal shares, one for each chat in which" if shares > 1 else "if"
+        return f"{each} you pick the right item"
     return "if you finish all the tasks that you are given"
 
 
 def open_payment(launch: Launch, worker: Worker, reference: str) -> Payment:
-    """A payment that is owed nothing until it is given a submission."""
+    """A payment that is owed nothing until it is given a place."""
     payment = Payment(
         launch=launch,
         worker=worker,
         payee=worker.external_id,
         reference=reference,
         state=PaymentState.VOID,
+        full_pay_cents=launch.terms.pay_cents,
+        full_bonus_cents=launch.terms.bonus_cents,
         pay_cents=launch.terms.pay_cents,
     )
     db.session.add(payment)
+    db.session.flush()
     return payment
 
 
 def payment_of(submission: Submission) -> Payment | None:
-    return db.session.scalar(select(Payment).filter_by(submission_id=submission.id))
+    own = select(Payment).filter_by(submission_id=submission.id)
+    return db.session.scalar(own.execution_options(populate_existing=True))
 
 
 def is_earned(payment: Payment) -> bool:
-    return payment.submission is not None and payment.submission.outcome in EARNS_FULL_PAY
+    return payment.submission is not None and payment.submission.earned
 
 
-def can_claim(payment: Payment) -> bool:
-    """Whether its worker is given the way back. Someone who stopped early may be paid too."""
+def has_worked(payment: Payment) -> bool:
+    return is_earned(payment) or (payment.submission is not None and payment.submission.worked > 0)
+
+
+def pay_so_far(submission: Submission, full_pay: int) -> int:
+    """The whole pay once it is earned, and until then a share for the work that was sent."""
+    part = 1 if submission.earned else min(1, submission.worked / submission.size)
+    return rounded_up(full_pay * part)
+
+
+def bonus_so_far(payment: Payment) -> int:
+    """Apply `bonus_rule`. Coming back never loses a bonus that was earned."""
     submission = payment.submission
-    if submission is None or submission.outcome is None:
-        return False
-    partly = payment.launch.recruiter == LINK or submission.outcome is Outcome.LEFT
-    return is_earned(payment) or (partly and submission.done > 0)
-
-
-def times_earned(launch: Launch, payee: str) -> int:
-    """How many places have been earned under this name, in any letter case."""
-    earned = select(func.count()).where(
-        Payment.launch_id == launch.id,
-        Payment.state.in_([PaymentState.OWED, PaymentState.PAID]),
-        func.lower(Payment.payee) == func.lower(payee),
-        Payment.submission.has(Submission.outcome.in_(EARNS_FULL_PAY)),
-    )
-    return db.session.scalars(earned).one()
-
-
-def assess_bonus(payment: Payment) -> None:
-    """Apply `bonus_rule`."""
-    submission, campaign = payment.submission, payment.launch.campaign
-    if submission and campaign.kind is Kind.STUDY:
-        shares = min(submission.found, campaign.bundle_size)
+    if submission is None:
+        return 0
+    if submission.campaign.kind is Kind.STUDY:
+        shares = min(submission.found, submission.size)
     else:
-        finished = submission and submission.done and submission.outcome in EARNS_BONUS
-        shares = campaign.bundle_size if finished else 0
-    payment.bonus_cents = share(payment.launch.terms.bonus_cents, shares, campaign.bundle_size)
+        shares = submission.size if submission.done and submission.state in EARNS_BONUS else 0
+    return max(payment.bonus_cents, share(payment.full_bonus_cents, shares, submission.size))
+
+
+def assess(payment: Payment, in_shares: bool) -> None:
+    """Set what is due. A platform's approval pays all or nothing; other ways can pay a share."""
+    payment.pay_cents, payment.bonus_cents = payment.full_pay_cents, bonus_so_far(payment)
+    if in_shares and payment.submission:
+        payment.pay_cents = pay_so_far(payment.submission, payment.full_pay_cents)
 
 
 def catch_up(launch: Launch) -> None:
-    """Turn each submission that has ended into a debt, or into nothing owed."""
-    ended = (
+    """Turn each place that has closed into a debt, or into nothing owed."""
+    by_hand = launch.recruiter == LINK
+    closed = (
         select(Payment, Submission)
         .join(Submission)
         .where(Payment.launch_id == launch.id, Payment.state == PaymentState.WORKING)
-        .where(Submission.outcome.is_not(None))
+        .where(Submission.state != PlaceState.WORKING)
         .execution_options(populate_existing=True)
     )
-    for payment, submission in db.session.execute(ended).all():
-        if is_earned(payment) or (launch.recruiter == LINK and can_claim(payment)):
-            if not is_earned(payment):  # a platform pays all or nothing, but a researcher need not
-                size = launch.campaign.bundle_size
-                payment.pay_cents = share(payment.pay_cents, min(submission.done, size), size)
-            assess_bonus(payment)
-            payment.approve_at = (submission.finished_at or 0) + 3600 * launch.review_hours
-            payment.move(PaymentState.OWED)
-            if not payment.due_cents:
-                record_paid_by_hand(payment)
-            elif launch.recruiter == LINK and _is_one_too_many(payment):
-                payment.problem = SAME_NAME
-        else:
-            payment.move(PaymentState.VOID)
-            if launch.recruiter == LINK:
-                ledger.release_places(launch, 1)
+    # Unfinished work keeps its place on a platform until the platform takes that back.
+    closed = closed if by_hand else closed.where(Submission.earned)
+    for payment, submission in db.session.execute(closed).all():
+        assess(payment, in_shares=by_hand)
+        payment.approve_at = (submission.finished_at or 0) + 3600 * launch.review_hours
+        payment.move(PaymentState.OWED if has_worked(payment) else PaymentState.VOID)
+        if by_hand:
+            _close_by_hand(payment)
 
 
-def _is_one_too_many(payment: Payment) -> bool:
-    """A guest can open several places at once, before they have finished any."""
-    return times_earned(payment.launch, payment.payee) > payment.launch.bundles_per_worker
+def _close_by_hand(payment: Payment) -> None:
+    ledger.hold(payment, payment.due_cents)  # which frees the part that was not earned
+    if payment.due_cents and payees.is_taken(payment):
+        payment.problem = SAME_NAME
+    elif payment.state is PaymentState.OWED and not payment.due_cents:
+        payment.move(PaymentState.PAID)
+
+
+def record_lapse(payment: Payment) -> None:
+    """The platform has taken the place back before it was earned."""
+    assess(payment, in_shares=True)
+    if has_worked(payment) and payment.submission:
+        done, size = payment.submission.done, payment.submission.size
+        what = f"Lost their place on the platform with {done} of {size} tasks done."
+        payment.move(PaymentState.LAPSED, f"{what} We keep their work, so you may pay this share.")
+    else:
+        payment.move(PaymentState.VOID)
 
 
 def record_approval(payment: Payment) -> None:
     """The platform has paid the reward. Whatever bonus was earned is due next."""
     launch = payment.launch
+    assess(payment, in_shares=False)
     if payment.state is not PaymentState.BONUS_DUE:  # that one's place went to someone else
         ledger.release_places(launch, 1)
     ledger.spend(payment, "Pay", payment.pay_cents, launch.pay_fee_cents)
@@ -132,8 +142,6 @@ def record_bonus(payment: Payment) -> None:
 
 
 def record_paid_by_hand(payment: Payment) -> None:
-    if payment.state in IN_PLACE:
-        ledger.release_places(payment.launch, 1)
     ledger.spend(payment, "Paid by the researcher", payment.due_cents, 0)
     payment.move(PaymentState.PAID)
 

@@ -14,7 +14,7 @@ from collector.accounts import audit
 from collector.campaigns import collection_of, find_campaign
 from collector.database import db, lock
 from collector.errors import Refused
-from collector.models.campaigns import Campaign, CampaignState, Kind
+from collector.models.campaigns import Campaign, CampaignState, Kind, Rule
 from collector.models.payments import Launch, new_code
 from collector.models.tasks import Task
 from collector.payments import recruiting
@@ -22,11 +22,12 @@ from collector.payments.amounts import money
 from collector.payments.earnings import bonus_rule
 from collector.payments.locking import lock_launch
 from collector.payments.plan import Plan
-from collector.quality.verdicts import VOTES_TO_DECIDE
+from collector.quality.verdicts import MOST_VOTES, VOTES_TO_DECIDE
 from collector.recruiters.base import PlatformError, Quote, Rules, Terms
 from collector.recruiters.registry import LINK, RECRUITERS
 from collector.tasks.leasing import tasks_wanted
 from collector.tasks.terms import work_in_words
+from trainer.wording import counted
 
 PRIVATE_ENDINGS = (".local", ".localhost", ".localdomain", ".internal", ".lan", ".home.arpa")
 
@@ -41,6 +42,7 @@ class Estimate:
     quote: Quote
     public_url: str
     places_needed: int
+    spare_places: int | None  # for further votes where two disagree; None if there is no telling
 
     @property
     def place_cents(self) -> int:
@@ -52,9 +54,17 @@ class Estimate:
         return min(afforded, self.places_needed)
 
     @property
+    def quote_cents(self) -> int:
+        """The most that will be spent, unless the researcher agrees to more."""
+        if self.spare_places is None or not self.place_cents:
+            return self.plan.budget
+        afforded = self.plan.budget // self.place_cents
+        return min(afforded, self.places_needed + self.spare_places) * self.place_cents
+
+    @property
     def agreement(self) -> str:
         """The figures that a confirmation vouches for, since fees can change in the meantime."""
-        return f"{self.terms.currency}-{self.place_cents}-{self.plan.budget}"
+        return f"{self.terms.currency}-{self.place_cents}-{self.quote_cents}-{self.plan.budget}"
 
     @property
     def figures(self) -> dict[str, str]:
@@ -67,13 +77,19 @@ class Estimate:
         if not self.place_cents:
             return figures | {"Pay": "None", "People needed": f"{self.places_needed:,}"}
         figures |= {
-            "Pay": f"{amount(terms.pay_cents)} for about {terms.minutes} minutes",
+            "Pay": f"{amount(terms.pay_cents)} for about {counted(terms.minutes, 'minute')}",
             "Hourly pay": f"{amount(terms.hourly_cents)}, before any bonus",
             "Largest bonus": amount(terms.bonus_cents),
             "Fees": amount(quote.pay_fee_cents + quote.bonus_fee_cents),
             "One place": f"{amount(self.place_cents)} at most",
             "Places": f"{self.places_afforded:,} of the {self.places_needed:,} that the work needs",
-            "Cost with fees": amount(self.places_afforded * self.place_cents),
+        }
+        if self.spare_places is None:
+            figures["Places"] = "As many as the budget covers, since the work is not known yet"
+        elif spare := self.quote_cents // self.place_cents - self.places_afforded:
+            figures["Spare places"] = f"{spare:,}, used only if votes disagree"
+        figures |= {
+            "Cost with fees": amount(self.quote_cents),
             "Budget": f"{amount(self.plan.budget)}, never exceeded",
         }
         if quote.funds_cents is not None:
@@ -82,7 +98,7 @@ class Estimate:
 
     @property
     def cautions(self) -> list[str]:
-        cost, funds = self.places_afforded * self.place_cents, self.quote.funds_cents
+        cost, funds = self.quote_cents, self.quote.funds_cents
         whole = money(self.places_needed * self.place_cents, self.terms.currency)
         cautions = {
             f"The budget runs out before the work does. All of it would take {whole}.": (
@@ -123,7 +139,7 @@ def estimate(campaign: Campaign, plan: Plan) -> Estimate:
         raise Refused(
             f"The budget must cover one place, which costs {money(place, plan.currency)}."
         )
-    return Estimate(plan, kind.rules, terms, quote, public_url, _places_needed(campaign))
+    return Estimate(plan, kind.rules, terms, quote, public_url, *_places_needed(campaign))
 
 
 def confirm(campaign: Campaign, priced: Estimate, actor: str) -> Launch:
@@ -142,6 +158,7 @@ def confirm(campaign: Campaign, priced: Estimate, actor: str) -> Launch:
         review_hours=plan.review_hours,
         bundles_per_worker=plan.bundles_per_worker,
         budget_cents=plan.budget,
+        quote_cents=priced.quote_cents,
     )
     db.session.add(launch)
     db.session.flush()
@@ -171,11 +188,12 @@ def set_state(launch: Launch, state: CampaignState, actor: str) -> None:
 
 
 def set_budget(launch: Launch, cents: int, actor: str) -> None:
+    """Naming an amount is agreeing to spend it, so it replaces the quote too."""
     lock_launch(launch)
     currency, committed = launch.terms.currency, launch.reserved_cents + launch.spent_cents
     if cents < committed:
         raise Refused(f"{money(committed, currency)} is already spent or reserved.")
-    launch.budget_cents, launch.due_at = cents, 0
+    launch.budget_cents, launch.quote_cents, launch.due_at = cents, cents, 0
     audit(actor, f"Set the budget of campaign {launch.campaign_id} to {money(cents, currency)}")
 
 
@@ -195,7 +213,7 @@ def _check_pay(terms: Terms, rules: Rules) -> None:
         )
         raise Refused(
             f"That is {hourly} an hour, below the minimum of {floor} on {rules.label}. "
-            f"Pay {least} or more for {terms.minutes} minutes."
+            f"Pay {least} or more for {counted(terms.minutes, 'minute')}."
         )
     if not terms.pay_cents:
         raise Refused(f"Work on {rules.label} must be paid.")
@@ -222,8 +240,11 @@ def _is_public_host(host: str) -> bool:
         return "." in host.strip(".") and not host.rstrip(".").endswith(PRIVATE_ENDINGS)
 
 
-def _places_needed(campaign: Campaign) -> int:
-    """For validation, this counts on the fewest votes for each sentence yet to be written."""
+def _places_needed(campaign: Campaign) -> tuple[int, int | None]:
+    """The places that the work needs, and how many more it may come to need.
+
+    Validation counts on the fewest votes for each sentence, those yet to be written included.
+    """
     tasks: float = tasks_wanted(campaign)
     writers = collection_of(campaign)
     follows_writing = writers is not campaign and writers.kind is Kind.PARAPHRASE
@@ -233,5 +254,11 @@ def _places_needed(campaign: Campaign) -> int:
         )
         tasks += dialogues * fmean(len(content["turns"]) for content in sample) * VOTES_TO_DECIDE
     places = math.ceil(tasks / recruiting.tasks_per_place(campaign))
+    if campaign.kind is not Kind.VALIDATION:
+        return places, 0
+    if not (places and follows_writing):  # nobody knows how many turns a study will misread
+        return places, None
     # However few the sentences are, nobody votes on one twice.
-    return max(places, VOTES_TO_DECIDE) if places and campaign.kind is Kind.VALIDATION else places
+    most_votes = MOST_VOTES if campaign.rule is Rule.WEIGHTED else VOTES_TO_DECIDE + 1
+    least = max(places, VOTES_TO_DECIDE)
+    return least, math.ceil(least * most_votes / VOTES_TO_DECIDE) - least

@@ -1,19 +1,47 @@
 """The only code that changes what a launch has reserved and spent.
 
 A place is reserved, at the most that it can cost, before anyone is offered it. Paying turns the
-reservation into spending and frees the rest. Callers hold the launch's lock.
+reservation into spending and frees the rest. The budget limits what is reserved, for people who
+may never come too; the quote limits what is promised to those who do. Callers hold the launch's
+lock.
 """
 
-from sqlalchemy import func, select
+from sqlalchemy import case, func, select
 
 from collector.database import db
-from collector.models.payments import Launch, LedgerEntry, Payment, PaymentState
+from collector.models.payments import IN_PLACE, SETTLED, Launch, LedgerEntry, Payment, PaymentState
 from collector.payments.amounts import money
 
 
 def places_in(launch: Launch, states: tuple[PaymentState, ...]) -> int:
     count = select(func.count()).where(Payment.launch_id == launch.id, Payment.state.in_(states))
     return db.session.execute(count).scalar_one()
+
+
+def vacant_places(launch: Launch) -> int:
+    """Those that a platform can give to someone. Whoever finishes late is no longer in one."""
+    taken = select(func.count()).where(Payment.launch_id == launch.id, Payment.state.in_(IN_PLACE))
+    return launch.places - db.session.scalars(taken.where(Payment.lapsed_at.is_(None))).one()
+
+
+def promised(launch: Launch, without: Payment | None = None) -> int:
+    """What is spent, and the most that the people who have come can still cost."""
+    unpaid = Payment.full_pay_cents + Payment.full_bonus_cents - Payment.paid_cents
+    fees = case((Payment.paid_cents == 0, launch.pay_fee_cents), else_=0) + launch.bonus_fee_cents
+    costs = select(
+        func.sum(case((Payment.held_cents > 0, Payment.held_cents), else_=unpaid + fees))
+    )
+    costs = costs.where(
+        Payment.launch_id == launch.id,
+        Payment.state.not_in([*SETTLED, PaymentState.LAPSED]),
+        Payment.id != (without.id if without else 0),
+    )
+    return launch.spent_cents + (db.session.scalar(costs) or 0)
+
+
+def unpromised(launch: Launch) -> int:
+    """What the quote has left for newcomers."""
+    return launch.quote_cents - promised(launch)
 
 
 def reserve_places(launch: Launch, wanted: int) -> int:
@@ -37,20 +65,35 @@ def release_places(launch: Launch, count: int) -> None:
 
 
 def hold(payment: Payment, cents: int) -> bool:
-    """Set aside `cents` in all for a payment that has no place, if the budget allows."""
+    """Set aside `cents` in all for a payment, if the budget and the quote allow."""
     extra = cents - payment.held_cents
-    if extra > max(0, payment.launch.free_cents):
+    if extra > 0 and (extra > payment.launch.free_cents or _beyond_quote(payment, cents) > 0):
         return False
     payment.held_cents = cents
-    _enter(payment.launch, payment, "Held for a payment" if cents else "Hold lifted", extra)
+    _enter(payment.launch, payment, "Held for a payment" if extra > 0 else "Hold lifted", extra)
     return True
+
+
+def agree_to(payment: Payment, cents: int) -> None:
+    """A researcher has chosen to pay this, so the quote grows to cover it, up to the budget."""
+    launch = payment.launch
+    needed = promised(launch, without=payment) + cents
+    launch.quote_cents = max(launch.quote_cents, min(needed, launch.budget_cents))
 
 
 def shortfall(payment: Payment, cents: int) -> str:
     """Why `cents` could not be held."""
+    launch, currency = payment.launch, payment.launch.terms.currency
+    if (short := cents - payment.held_cents - launch.free_cents) > 0:
+        return f"The budget is {money(short, currency)} short of paying this. Raise the budget."
+    beyond = money(_beyond_quote(payment, cents), currency)
+    return f"Paying this would pass the quote by {beyond}. Set the budget to agree to more."
+
+
+def _beyond_quote(payment: Payment, cents: int) -> int:
+    """A promise that has been made is kept, even where a platform has since charged more."""
     launch = payment.launch
-    short = money(cents - payment.held_cents - launch.free_cents, launch.terms.currency)
-    return f"The budget is {short} short of paying this. Raise the budget."
+    return promised(launch, without=payment) + cents - max(launch.quote_cents, promised(launch))
 
 
 def spend(payment: Payment, note: str, paid: int, fee: int) -> None:

@@ -3,13 +3,18 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
 
 from collector.payments.amounts import parse_cents
 from collector.recruiters.base import Audience
 from trainer.errors import reading
 
-Amount = Annotated[int, BeforeValidator(parse_cents)]  # written as "2.50", held as 250
+
+def _in_cents(text: str, plan: ValidationInfo) -> int:
+    return parse_cents(text, plan.data.get("currency", "USD"))
+
+
+Amount = Annotated[int, BeforeValidator(_in_cents)]  # written as "2.50", held as 250
 
 
 class Plan(BaseModel):

@@ -5,8 +5,8 @@ import time
 from collector.campaigns import collection_of
 from collector.database import db
 from collector.models.campaigns import Campaign, CampaignState
-from collector.models.payments import CLAIMING, IN_PLACE, Launch, Offer
-from collector.payments import ledger
+from collector.models.payments import CLAIMING, IN_PLACE, Launch, Offer, PaymentState
+from collector.payments import admission, ledger
 from collector.payments.locking import changing
 from collector.payments.syncing import time_allowed
 from collector.recruiters.base import Declined, Platform, Visibility
@@ -30,7 +30,8 @@ def offer_places(launch: Launch, platform: Platform) -> None:
     with changing(launch):
         if launch.campaign.state is CampaignState.OPEN:
             unclaimed = launch.places - ledger.places_in(launch, CLAIMING)
-            count = ledger.reserve_places(launch, places_wanted(launch.campaign) - unclaimed)
+            wanted = min(places_wanted(launch.campaign), _places_quoted(launch))
+            count = ledger.reserve_places(launch, wanted - unclaimed)
             size = platform.rules.largest_posting or max(1, count)
             for start in range(0, count, size):
                 db.session.add(Offer(launch_id=launch.id, places=min(size, count - start)))
@@ -42,7 +43,7 @@ def offer_places(launch: Launch, platform: Platform) -> None:
 def show_postings(launch: Launch, platform: Platform) -> None:
     """Open, pause or stop the postings. One that is already as it should be is left alone."""
     with changing(launch):
-        visibility = _visibility(launch.campaign)
+        visibility = _visibility(launch)
         stale = [
             offer
             for offer in launch.offers
@@ -68,11 +69,19 @@ def close_unfilled_places(launch: Launch, synced_at: float) -> None:
                 ledger.release_places(launch, launch.places - ledger.places_in(launch, IN_PLACE))
 
 
-def _visibility(campaign: Campaign) -> Visibility:
-    if campaign.state is CampaignState.CLOSED:
+def _places_quoted(launch: Launch) -> int:
+    """The places that are being worked in, and as many more as the quote covers."""
+    further = max(0, ledger.unpromised(launch)) // launch.place_cents
+    return ledger.places_in(launch, (PaymentState.WORKING,)) + further
+
+
+def _visibility(launch: Launch) -> Visibility:
+    if launch.campaign.state is CampaignState.CLOSED:
         return Visibility.STOPPED
-    # Whoever comes must be paid, so nobody is invited while there is nothing to do.
-    return Visibility.OPEN if _is_hiring(campaign) else Visibility.PAUSED
+    # Whoever comes must be paid, so nobody is invited without work to do and money for it.
+    vacant = ledger.vacant_places(launch) > 0
+    hiring = _is_hiring(launch.campaign) and (admission.has_room(launch) or not vacant)
+    return Visibility.OPEN if hiring else Visibility.PAUSED
 
 
 def _is_hiring(campaign: Campaign) -> bool:

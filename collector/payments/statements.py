@@ -9,12 +9,15 @@ import sqlalchemy as sa
 from collector.database import Json, db
 from collector.exports import Table, render
 from collector.models.campaigns import Campaign, CampaignState
-from collector.models.payments import CLAIMING, SETTLED, Launch, LedgerEntry, Payment, PaymentState
-from collector.payments import earnings, ledger
+from collector.models.payments import SETTLED, Launch, LedgerEntry, Payment, PaymentState
+from collector.payments import admission, earnings, ledger
 from collector.payments.amounts import decimal_text, money
 from collector.payments.locking import changing
+from collector.payments.payees import name_key
 from collector.quality.checks import tidy
-from collector.tasks.leasing import tasks_wanted
+from collector.recruiters.registry import LINK
+from collector.tasks import places
+from trainer.wording import counted
 
 PAYMENT_COLUMNS = [
     *("payment", "campaign", "recruiter", "worker", "reference", "state", "currency"),
@@ -37,24 +40,32 @@ class Summary:
     problems: int
 
     @property
-    def out_of_budget(self) -> bool:
-        """Recruiting has come to a halt for want of money."""
-        launch = self.launch
-        if (
-            launch.campaign.state is not CampaignState.OPEN
-            or launch.free_cents >= launch.place_cents
-        ):
-            return False
-        return (
-            launch.places <= ledger.places_in(launch, CLAIMING)
-            and tasks_wanted(launch.campaign) > 0
-        )
+    def halted(self) -> str | None:
+        """Why work is left that nobody can be recruited for, if money is the cause."""
+        launch, cost = self.launch, self.launch.place_cents
+        if launch.campaign.state is not CampaignState.OPEN or not cost:
+            return None
+        if not places.has_spare_work(launch.campaign):
+            return None
+        by_link = launch.recruiter == LINK
+        # A platform's places are reserved before they are taken, and a link's as they are.
+        vacant = launch.places if by_link else ledger.vacant_places(launch)
+        if not admission.has_room(launch):
+            limit = "quote" if launch.free_cents + vacant * cost >= cost else "budget"
+            return f"The {limit} covers no further whole place, and work is left."
+        if launch.free_cents < cost and by_link and vacant:
+            unused = counted(vacant, "unused personal link")
+            return f"The rest of the budget is held by {unused}, so nobody else can start."
+        if launch.free_cents < cost and vacant <= 0:
+            return "The budget covers no further place, and work is left."
+        return None
 
     @property
     def figures(self) -> dict[str, str]:
         launch = self.launch
         amounts = {
             "Budget": launch.budget_cents,
+            "Quote": launch.quote_cents,
             "Spent": launch.spent_cents,
             "Reserved": launch.reserved_cents,
             "Free": launch.free_cents,
@@ -87,8 +98,10 @@ def payments_of(launch: Launch, search: str = "") -> sa.Select[Payment]:
     """Those that need a researcher come first, then the unpaid, then the newest."""
     real = (Payment.launch_id == launch.id) & (Payment.state != PaymentState.VOID)
     if search := tidy(search):
-        named = (Payment.payee, Payment.reference)
-        real &= sa.or_(*(column.icontains(search, autoescape=True) for column in named))
+        # Not in SQL, since SQLite knows the case of ASCII letters only.
+        named = sa.select(Payment.id, Payment.payee, Payment.reference).where(real)
+        key, rows = name_key(search), db.session.execute(named)
+        real &= Payment.id.in_([row.id for row in rows if key in name_key("\0".join(row[1:]))])
     order = Payment.problem.is_(None), ~_OWING, Payment.id.desc()
     return sa.select(Payment).where(real).order_by(*order)
 

@@ -12,17 +12,19 @@ from sqlalchemy.orm import joinedload
 
 from collector.database import db
 from collector.models.payments import IN_PLACE, SETTLED, Launch, Payment, PaymentState
-from collector.models.workers import Outcome
+from collector.models.workers import PlaceState
 from collector.payments import earnings, ledger
 from collector.payments.locking import changing
 from collector.recruiters.base import Platform, Standing
-from collector.tasks.submissions import find_worker, finish
+from collector.tasks import places
+from collector.tasks.submissions import find_worker
 
 GRACE_SECONDS = 600  # after the time allowed, for a platform's lists to catch up
 NEVER_SUBMITTED = (
     "Finished here but never submitted on the platform, which therefore cannot pay it. "
     "Pay them another way, then mark it as paid."
 )
+_UNCLAIMED = (PaymentState.WORKING, PaymentState.VOID, PaymentState.LAPSED, PaymentState.STRANDED)
 
 
 def sync(launch: Launch, platform: Platform) -> list[Payment]:
@@ -44,7 +46,8 @@ def sync(launch: Launch, platform: Platform) -> list[Payment]:
         standing = rows[key].standing if key in rows else None
         if standing is None and (payment.reference in posting_of or _is_overdue(payment)):
             if payment.state in IN_PLACE:
-                _lapse(payment)
+                with changing(launch, payment):
+                    lapse(payment)
         elif standing and _is_news(payment, standing):
             with changing(launch, payment):
                 if _is_news(payment, standing):  # another process may have been quicker
@@ -73,14 +76,16 @@ def _is_overdue(payment: Payment) -> bool:
     return payment.state not in SETTLED and time.time() > arrived + time_allowed(payment.launch)
 
 
+def _is_at_work(payment: Payment) -> bool:
+    return payment.submission is not None and payment.submission.is_working
+
+
 def _is_news(payment: Payment, standing: Standing) -> bool:
     state = payment.state
     match standing:
         case Standing.APPROVED:
             # Someone approved ahead of time may still earn their bonus, so wait for them.
-            working = payment.submission and not (
-                payment.submission.outcome or _is_overdue(payment)
-            )
+            working = _is_at_work(payment) and not _is_overdue(payment)
             return not (payment.paid_cents or working or state is PaymentState.SENDING)
         case Standing.REJECTED:
             return not payment.paid_cents and state not in (
@@ -88,56 +93,64 @@ def _is_news(payment: Payment, standing: Standing) -> bool:
                 PaymentState.REJECTED,
             )
         case Standing.SUBMITTED:
-            return state in (PaymentState.WORKING, PaymentState.VOID, PaymentState.STRANDED) or (
+            return state in _UNCLAIMED or (
                 state is PaymentState.UNDECIDED and earnings.is_earned(payment)
             )
         case Standing.GIVEN_UP:
-            return state in IN_PLACE
+            finishing_late = payment.lapsed_at and _is_at_work(payment)
+            return state in IN_PLACE and not finishing_late
     return False
 
 
 def _observe(payment: Payment, standing: Standing) -> None:
-    if standing is not Standing.SUBMITTED:
-        _abandon(payment)
-    earnings.catch_up(payment.launch)
-    earnings.assess_bonus(payment)
+    _close_place(payment)
+    earnings.assess(payment, in_shares=False)
     if standing is Standing.APPROVED:
         earnings.record_approval(payment)
     elif standing is Standing.REJECTED:
         earnings.record_rejection(payment)
     elif standing is Standing.SUBMITTED:
         ledger.hold(payment, 0)  # its place covers it after all
+        payment.lapsed_at = None
         if earnings.is_earned(payment):
             payment.move(PaymentState.OWED)
         else:
             payment.move(PaymentState.UNDECIDED, _what_is_missing(payment))
     else:
         # The platform will not approve a submission that was given up, but it passes on a bonus.
-        owed = payment.state is not PaymentState.REJECTING and earnings.is_earned(payment)
-        payment.move(PaymentState.BONUS_DUE if owed else PaymentState.VOID)
+        _record_loss(payment, PaymentState.BONUS_DUE)
 
 
-def _lapse(payment: Payment) -> None:
+def lapse(payment: Payment) -> None:
     """The platform does not list this submission, and it is too late for it to appear."""
-    with changing(payment.launch, payment):
-        _abandon(payment)
-        earnings.catch_up(payment.launch)
-        if payment.state is PaymentState.OWED:
-            payment.move(PaymentState.STRANDED, NEVER_SUBMITTED)
-            ledger.hold(payment, payment.due_cents)
-        elif payment.state is PaymentState.REJECTING:
-            payment.move(PaymentState.VOID)
+    if payment.state in IN_PLACE:
+        _close_place(payment)
+        _record_loss(payment, PaymentState.STRANDED, NEVER_SUBMITTED)
+    if payment.state is PaymentState.STRANDED:
+        ledger.hold(payment, payment.due_cents)
 
 
-def _abandon(payment: Payment) -> None:
+def _record_loss(payment: Payment, if_owed: PaymentState, problem: str | None = None) -> None:
+    payment.lapsed_at = time.time()
+    if payment.state is PaymentState.REJECTING:
+        payment.move(PaymentState.VOID)
+    elif earnings.is_earned(payment):
+        payment.move(if_owed, problem)
+    else:
+        earnings.record_lapse(payment)
+
+
+def _close_place(payment: Payment) -> None:
+    """Its task goes back to the pool. Its person may yet come back and finish."""
     if payment.submission:
-        finish(payment.submission, Outcome.ABANDONED)
+        places.close(payment.submission, PlaceState.AWAY)
+    earnings.catch_up(payment.launch)
 
 
 def _what_is_missing(payment: Payment) -> str:
     if payment.submission is None:
         return "Submitted on the platform without ever opening the study."
-    done, size = payment.submission.done, payment.launch.campaign.bundle_size
+    done, size = payment.submission.done, payment.submission.size
     return f"Submitted on the platform after {done} of {size} tasks."
 
 

@@ -1,7 +1,8 @@
 """Lets in the people whom a platform sends.
 
 The platform has already given them a place, whose cost is reserved, so neither a pause nor a lack
-of work turns them away: they finish with nothing to do, and are paid.
+of work turns them away: they finish with nothing to do, and are paid. Only the quote does, when a
+platform has refilled a place whose first holder must be paid too.
 """
 
 from collections.abc import Mapping
@@ -10,59 +11,63 @@ from sqlalchemy import select
 
 from collector.database import db
 from collector.errors import Refused
-from collector.models.payments import Launch, Payment, PaymentState
-from collector.models.workers import Outcome, Submission, Worker
-from collector.payments import earnings
+from collector.models.payments import IN_PLACE, Launch, Payment, PaymentState
+from collector.models.workers import PlaceState, Submission
+from collector.payments import admission, earnings, syncing
 from collector.payments.locking import lock_launch
 from collector.recruiters.base import Arrival, Platform
-from collector.tasks.submissions import find_worker, finish, resume_or_start
+from collector.tasks import places, submissions
 
-LIMIT_REACHED = "You have reached your limit in this study. Thank you for your work."
-STARTS_AFRESH = (Outcome.DECLINED, Outcome.ABANDONED)
+PLEASE_RETURN = "Please return this one, so that someone else can take it."
+_UNFINISHED = (PaymentState.WORKING, PaymentState.VOID, PaymentState.LAPSED)
 
 
 def enter(launch: Launch, platform: Platform, query: Mapping[str, str]) -> Submission | None:
-    """The arrival's submission, the same one each time; None for someone who is only looking."""
+    """The arrival's place, the same one each time; None for someone who is only looking."""
     arrival = platform.arrival(query)
     if arrival is None:
         return None
-    if submission := _resumable(_payment_for(launch, arrival)):
+    if submission := _known(launch, platform, arrival):
+        if submission.state is PlaceState.DECLINED:
+            admission.come_back(submission)
         return submission
     platform.verify(query, launch.postings)
+    if not (admission.has_room(launch) and places.has_spare_work(launch.campaign)):
+        syncing.sync(launch, platform)  # they may be replacing someone who has only just gone
 
     lock_launch(launch)
-    worker = find_worker(launch.recruiter, arrival.worker_id, launch.campaign.rehearsal)
-    _displace_others(launch, arrival, worker)
-    earnings.catch_up(launch)
-    payment = _payment_for(launch, arrival)
-    if submission := _resumable(payment):
-        return submission
-    if payment and payment.state not in (PaymentState.VOID, PaymentState.UNDECIDED):
-        raise Refused("Your part in this study has been settled already.")
-    if has_reached_limit(launch, worker):
-        raise Refused(f"{LIMIT_REACHED} Please return this one, so that someone else can take it.")
+    _displace_others(launch, arrival)
+    admission.bring_up_to_date(launch)
+    try:
+        return _known(launch, platform, arrival) or _admit(launch, arrival)
+    except Refused as refusal:
+        raise Refused(f"{refusal} {PLEASE_RETURN}") from refusal
 
-    submission = resume_or_start(launch.campaign, worker)
-    if earlier := earnings.payment_of(submission):
+
+def _admit(launch: Launch, arrival: Arrival) -> Submission:
+    campaign = launch.campaign
+    worker = submissions.find_worker(launch.recruiter, arrival.worker_id, campaign.rehearsal)
+    payment = _payment_for(launch, arrival)
+    if payment and payment.state not in (*_UNFINISHED, PaymentState.UNDECIDED):
+        raise Refused(admission.SETTLED)
+    submission = admission.unfinished_place(launch, worker)
+    if submission and (earlier := earnings.payment_of(submission)):
         # They took another place before finishing, and their work moves with them.
+        if submission.earned or earlier.state not in _UNFINISHED:
+            raise Refused(admission.LIMIT_REACHED)
         earlier.submission = None
         earlier.move(PaymentState.VOID)
-        db.session.flush()
     payment = payment or earnings.open_payment(launch, worker, arrival.submission_id)
-    payment.submission = submission
+    if payment.state not in IN_PLACE and not admission.has_room(launch):
+        raise Refused(admission.FULL)
+    db.session.flush()
+    payment.submission = submission or submissions.start(campaign, worker, campaign.bundle_size)
+    payment.lapsed_at = None
     payment.move(PaymentState.WORKING)
+    places.reopen(payment.submission)
     if worker.stopped:
-        finish(submission, Outcome.STOPPED)
-    return submission
-
-
-def has_reached_limit(launch: Launch, worker: Worker) -> bool:
-    """Nobody is paid a second time for finding nothing to do, or for being stopped."""
-    own = select(Submission.outcome).filter_by(campaign_id=launch.campaign_id, worker_id=worker.id)
-    outcomes = db.session.scalars(own).all()
-    ran_dry = launch.place_cents > 0 and Outcome.NO_WORK in outcomes
-    complete = outcomes.count(Outcome.COMPLETE)
-    return ran_dry or Outcome.STOPPED in outcomes or complete >= launch.bundles_per_worker
+        places.close(payment.submission, PlaceState.STOPPED)
+    return payment.submission
 
 
 def _payment_for(launch: Launch, arrival: Arrival) -> Payment | None:
@@ -72,18 +77,16 @@ def _payment_for(launch: Launch, arrival: Arrival) -> Payment | None:
     return db.session.scalar(own.execution_options(populate_existing=True))
 
 
-def _resumable(payment: Payment | None) -> Submission | None:
-    submission = payment.submission if payment else None
-    return submission if submission and submission.outcome not in STARTS_AFRESH else None
+def _known(launch: Launch, platform: Platform, arrival: Arrival) -> Submission | None:
+    """Their place, unless the platform took it back and must vouch for them again."""
+    payment = _payment_for(launch, arrival)
+    gone = [PaymentState.VOID, *([] if platform.rules.pays_lapsed else [PaymentState.LAPSED])]
+    return payment.submission if payment and payment.state not in gone else None
 
 
-def _displace_others(launch: Launch, arrival: Arrival, worker: Worker) -> None:
-    """Whoever had this id before has given the place up, so their task goes back to the pool."""
-    others = (
-        select(Submission)
-        .join(Payment)
-        .where(Payment.launch_id == launch.id, Payment.reference == arrival.submission_id)
-        .where(Payment.worker_id != worker.id, Submission.outcome.is_(None))
-    )
-    for submission in db.session.scalars(others).all():
-        finish(submission, Outcome.ABANDONED)
+def _displace_others(launch: Launch, arrival: Arrival) -> None:
+    """Whoever had this id before has given the place up."""
+    others = select(Payment).filter_by(launch_id=launch.id, reference=arrival.submission_id)
+    others = others.where(Payment.payee != arrival.worker_id, Payment.state.in_(IN_PLACE))
+    for payment in db.session.scalars(others.execution_options(populate_existing=True)).all():
+        syncing.lapse(payment)

@@ -152,6 +152,7 @@ class Rules:
     minimum_hourly_cents: Mapping[str, int]  # also the currencies that it pays in
     largest_posting: int | None = None
     refills_rejected: bool = False  # whether a rejected submission's place is offered again
+    pays_lapsed: bool = False  # whether a submission that was given up can be sent a bonus
     shortest_rejection: int = 1  # characters
     rejection_categories: tuple[str, ...] = ()
 

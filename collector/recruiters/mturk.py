@@ -73,7 +73,7 @@ class MTurk:
         return Quote(
             share(terms.pay_cents, percent, 100),
             share(terms.bonus_cents, FEE_PERCENT, 100),
-            parse_cents(self._call("get_account_balance")["AvailableBalance"]),
+            parse_cents(self._call("get_account_balance")["AvailableBalance"], "USD"),
         )
 
     def post(self, token: str, places: int, earlier: Sequence[Posting], again: bool) -> str:
@@ -141,7 +141,7 @@ class MTurk:
 
     def bonuses(self, submission_id: str) -> list[int]:
         rows = self._rows("list_bonus_payments", "BonusPayments", AssignmentId=submission_id)
-        return [parse_cents(row["BonusAmount"]) for row in rows]
+        return [parse_cents(row["BonusAmount"], "USD") for row in rows]
 
     def prepare_bonus(self, arrival: Arrival, cents: int, token: str) -> Bonus:
         return Bonus(

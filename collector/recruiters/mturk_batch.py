@@ -18,7 +18,7 @@ from collector.library import open_dataset
 from collector.models.campaigns import Campaign, Kind
 from collector.models.sentences import Sentence
 from collector.models.tasks import Task
-from collector.models.workers import Outcome, Submission, Worker
+from collector.models.workers import PlaceState, Submission, Worker
 from collector.quality.checks import check_sentence, tidy, wording
 from collector.tasks.ballots import ballot_columns, sentence_columns
 from collector.tasks.prompts import Prompt, prompt_for
@@ -176,8 +176,10 @@ def _store(campaign: Campaign, worker: Worker, written: list[tuple[Prompt, str]]
         campaign=campaign,
         worker=worker,
         practice_left=0,
+        size=len(written),
         done=len(written),
-        outcome=Outcome.IMPORTED,
+        worked=len(written),
+        state=PlaceState.IMPORTED,
         finished_at=time.time(),
     )
     tasks = [

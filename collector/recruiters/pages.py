@@ -1,5 +1,7 @@
 """The doors through which workers come: a link, or a platform's entry address."""
 
+import secrets
+
 from flask import Blueprint, abort, current_app, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
@@ -8,13 +10,13 @@ from collector.database import db
 from collector.errors import Refused
 from collector.models.invites import Invite
 from collector.models.payments import Launch, Payment
-from collector.payments.earnings import can_claim
+from collector.payments.earnings import has_worked
 from collector.recruiters import arrivals, invites
 from collector.recruiters.base import NotRecruited, Platform, PlatformError
 from collector.recruiters.registry import recruiter_for
+from collector.tasks import terms
 from collector.tasks.pages import preview
 from collector.tasks.submissions import work_url
-from collector.tasks.terms import terms
 
 blueprint = Blueprint("arrive", __name__)
 
@@ -25,10 +27,10 @@ NOT_VALID = "This link is not valid. Is it complete?"
 def join(token: str) -> ResponseReturnValue:
     """Only the button takes a place, since mail programs follow links on their own."""
     invite = db.session.scalar(select(Invite).filter_by(token=token)) or abort(404, NOT_VALID)
-    launch, error = invite.launch, None
+    launch, ticket, error = invite.launch, request.form.get("ticket", ""), None
     if request.method == "POST":
         try:
-            submission = invites.join(invite, request.form.get("name", ""))
+            submission = invites.join(invite, request.form.get("name", ""), ticket)
             db.session.commit()
             return redirect(work_url(submission), 303)
         except Refused as refusal:
@@ -38,9 +40,10 @@ def join(token: str) -> ResponseReturnValue:
     page = render_template(
         "work/join.html",
         campaign=launch.campaign,
-        terms=terms(launch.campaign),
+        terms=terms.of_launch(launch),
+        ticket=invite.worker is None and (ticket or secrets.token_urlsafe(16)),
         asks_name=invite.worker is None and launch.place_cents > 0,
-        codes=[p.reference for p in db.session.scalars(own) if can_claim(p)],
+        codes=[p.reference for p in db.session.scalars(own) if has_worked(p)],
         error=error,
     )
     return page, 422 if error else 200

@@ -66,6 +66,7 @@ class Prolific:
         "Prolific",
         minimum_hourly_cents={"GBP": 600, "USD": 800},
         refills_rejected=True,
+        pays_lapsed=True,
         shortest_rejection=100,
         rejection_categories=(
             *("NO_DATA", "LOW_EFFORT", "FAILED_CHECK", "FAILED_INSTRUCTIONS"),

@@ -3,14 +3,12 @@
 import secrets
 
 import numpy as np
-import sqlalchemy as sa
 
 from collector.database import Json, db
 from collector.harvest import harvest_new
 from collector.library import open_dataset
 from collector.models.campaigns import Campaign, Kind, Rule
 from collector.models.jobs import Job
-from collector.models.tasks import Task
 from collector.payments.statements import bring_up_to_date
 from collector.quality.verdicts import weigh
 from collector.rehearsal.roles import ROLES
@@ -18,6 +16,7 @@ from collector.rehearsal.staging import WORKERS
 from collector.rehearsal.visiting import visit
 from collector.rehearsal.voice import Voice
 from collector.tasks.leasing import tasks_wanted
+from collector.tasks.places import has_spare_work
 from trainer.progress import Progress
 
 _CALLED = {Kind.PARAPHRASE: "writer", Kind.VALIDATION: "validator", Kind.STUDY: "chatter"}
@@ -54,5 +53,4 @@ def _has_work(campaign: Campaign) -> bool:
     if campaign.rule is Rule.WEIGHTED:
         weigh(campaign)  # which may ask for further votes
     db.session.commit()
-    unleased = sa.exists().where(Task.campaign_id == campaign.id, sa.text("open_slots > 0"))
-    return db.session.scalars(sa.select(unleased)).one()
+    return has_spare_work(campaign)

@@ -11,8 +11,9 @@ import sqlalchemy as sa
 
 from collector.database import Json, db
 from collector.errors import Refused
+from collector.models.campaigns import Kind
 from collector.models.studies import ENDED, Dialogue, Stage, Study, StudyTurn
-from collector.models.tasks import Lease, Task
+from collector.models.tasks import Lease, LeaseState, Task
 from collector.models.workers import Submission
 from collector.quality.checks import MAX_LENGTH, tidy
 from collector.quality.flags import writing_flags
@@ -24,14 +25,15 @@ from collector.tasks.paraphrase import read_writing
 
 MOST_PICKS, LONGEST_COMMENT = 3, 1000
 NONE_FITS = "None of these."
+OPENING_WORTH = 0.5  # of a task: a chat that is left after its first message is still counted
 SCALE = ("1", "2", "3", "4", "5")
 
 
 def show(submission: Submission, task: Task) -> dict[str, Any]:
     study = db.session.get_one(Study, submission.campaign_id)
-    held = leasing.held_by(submission)
-    assert held
-    dialogue = _dialogue_of(held[0]) or start_dialogue(study, held[0])
+    own = sa.select(Lease).filter_by(task_id=task.id, submission_id=submission.id)
+    lease = db.session.scalars(own).one()
+    dialogue = _dialogue_of(lease) or start_dialogue(study, lease)
     ended = dialogue.stage in ENDED
     listed = dialogue.items if dialogue.stage is Stage.LIST else []
     page = shown_of(task.content) | {
@@ -41,7 +43,7 @@ def show(submission: Submission, task: Task) -> dict[str, Any]:
         "questions": study.questions,
         "most_picks": MOST_PICKS,
         "longest_comment": LONGEST_COMMENT,
-        "part_done": 0 if dialogue.stage is Stage.HISTORY else 0.8 if ended else 0.4,
+        "part_done": OPENING_WORTH if dialogue.turns and not ended else 0,
     }
     # Also after a reload, since a restart may have cut the agent short.
     return page | {"slow": partial(reply, dialogue)} if dialogue.stage is Stage.WAITING else page
@@ -54,15 +56,14 @@ def _reply_shown(turn: StudyTurn) -> str | None:
 def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
     dialogue, action = _dialogue_of(lease), form.get("action", "send")
     assert dialogue, "a form names a step only once its page has been shown"
-    questions = dialogue.arm.study.questions
-    finished = False
+    finished, opened = False, bool(dialogue.turns)
     match dialogue.stage, action:
         case Stage.HISTORY, "send":
             dialogue.stage = Stage.CHAT
         case Stage.CHAT | Stage.STUCK, "send":
             _add_message(dialogue, lease, task, form)
         case Stage.CHAT, "leave" if dialogue.turns:
-            dialogue.stage, finished = Stage.LEFT, not questions
+            dialogue.stage, finished = Stage.LEFT, True
         case Stage.STUCK, "leave":
             finished = True  # it stays incomplete, and there is nothing to rate
         case Stage.LIST, "none" if _may_go_on(dialogue):
@@ -70,14 +71,42 @@ def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool
         case Stage.LIST, "send" | "none":
             _pick(dialogue, form if action == "send" else None)
             submission.found += dialogue.rank in dialogue.picks
-            finished = not questions
-        case stage, "send" if stage in ENDED:
-            _rate(dialogue, questions, form)
             finished = True
+        case stage, "send" if stage in ENDED:
+            _rate(dialogue, dialogue.arm.study.questions, form)
+            return True
         case _:
             raise Refused("That is not possible at this point of the dialogue.")
     task.step += 1
+    if finished or bool(dialogue.turns) != opened:
+        submission.worked += 1 - OPENING_WORTH if finished else OPENING_WORTH
     return finished
+
+
+def unrated(submission: Submission) -> tuple[Lease, Task] | None:
+    """A chat that waits for its questionnaire. Its task is done, so that cannot time out."""
+    if submission.campaign.kind is not Kind.STUDY:
+        return None
+    if not db.session.get_one(Study, submission.campaign_id).questions:
+        return None
+    row = db.session.execute(
+        sa.select(Lease, Task)
+        .join(Task, Task.id == Lease.task_id)
+        .join(Dialogue, Dialogue.lease_id == Lease.id)
+        .where(Dialogue.worker_id == submission.worker_id, Lease.submission_id == submission.id)
+        .where(Dialogue.stage.in_(ENDED), Dialogue.ratings.is_(None))
+        .where(Lease.state == LeaseState.DONE)
+    ).first()
+    return (row[0], row[1]) if row else None
+
+
+def stored_text(lease: Lease, step: int) -> str | None:
+    if (dialogue := _dialogue_of(lease)) is None:
+        return None
+    if dialogue.ratings is not None and step == dialogue.task.step:
+        return dialogue.comment
+    sent = [turn.text for turn in dialogue.turns if turn.step is not None and turn.step <= step]
+    return sent[-1] if sent else None
 
 
 def practise(prompt: Json, form: Json) -> dict[str, Any]:
@@ -112,7 +141,7 @@ def _add_message(dialogue: Dialogue, lease: Lease, task: Task, form: Json) -> No
         return
     if not retries:
         last = dialogue.turns[-1] if dialogue.turns else None
-        turn = StudyTurn(number=len(dialogue.turns) + 1, question="")
+        turn = StudyTurn(number=len(dialogue.turns) + 1, step=task.step, question="")
         if last and last.reply and last.action:
             turn.question, turn.requested = last.reply, last.action.removeprefix("ask:")
         dialogue.turns.append(turn)

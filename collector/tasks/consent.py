@@ -5,19 +5,18 @@ import time
 
 from collector.database import insert_once
 from collector.errors import Refused
-from collector.models.campaigns import Campaign
 from collector.models.workers import ConsentForm, Submission
-from collector.tasks.terms import terms
+from collector.tasks import terms
 
 
-def consent_form(campaign: Campaign) -> ConsentForm:
-    lines = [f"{label}: {text}" for label, text in terms(campaign).items()]
-    text = "\n".join([*lines, "", campaign.consent])
+def consent_form(submission: Submission) -> ConsentForm:
+    lines = [f"{label}: {text}" for label, text in terms.of_place(submission).items()]
+    text = "\n".join([*lines, "", submission.campaign.consent])
     return ConsentForm(version=hashlib.sha256(text.encode()).hexdigest()[:12], text=text)
 
 
 def record_consent(submission: Submission, version_seen: str) -> None:
-    form = consent_form(submission.campaign)
+    form = consent_form(submission)
     if version_seen != form.version:
         raise Refused("These terms changed while the page was open. Please read them again.")
     insert_once(ConsentForm, version=form.version, text=form.text)

@@ -1,20 +1,17 @@
 """What a worker sees next, and what their answer does, whatever the kind of work."""
 
 import time
-from collections.abc import Sequence
 from typing import Any, Protocol
 
 import sqlalchemy as sa
 from sqlalchemy.orm import joinedload
 
 from collector.database import Json, db
-from collector.errors import Refused
 from collector.models.campaigns import Kind
 from collector.models.tasks import GIVEN_UP, Lease, LeaseState, Task
-from collector.models.workers import Outcome, Submission
+from collector.models.workers import PlaceState, Submission
 from collector.study import work as study
-from collector.tasks import leasing, paraphrase, validation
-from collector.tasks.submissions import finish
+from collector.tasks import leasing, paraphrase, places, validation
 
 Held = tuple[Lease, Task]
 
@@ -29,7 +26,13 @@ class Work(Protocol):
         """
 
     def answer(self, submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
-        """Store the answer, or raise `Refused` before changing anything. Is the task done?"""
+        """Store the answer and add it to `submission.worked`. Is the task done?
+
+        Raises `Refused` before changing anything.
+        """
+
+    def stored_text(self, lease: Lease, step: int) -> str | None:
+        """What the worker typed at this step, if that was stored."""
 
     def practise(self, prompt: Any, form: Json) -> dict[str, Any]:
         """What the page needs to give feedback on a practice answer."""
@@ -61,56 +64,59 @@ def step_name(lease: Lease, task: Task) -> str:
     return f"{lease.id}.{task.step}"
 
 
-def answer(submission: Submission, held: Held, form: Json) -> Held | None:
-    """Store an answer to the held task's current step. Returns what is still held."""
-    lease, task = held
-    if WORK[submission.campaign.kind].answer(submission, lease, task, form):
-        lease.state, lease.draft = LeaseState.DONE, None
-        submission.done += 1
+def current(submission: Submission) -> Held | None:
+    """The task that can be answered now."""
+    if submission.worker.stopped:
         return None
-    leasing.renew(lease, submission.campaign)
-    return held
+    return leasing.held_by(submission) or study.unrated(submission)
 
 
-def explain_stale(submission: Submission, step: str) -> None:
-    """An answer came for a step that is not held. Say so, unless it merely came twice."""
-    if step.partition(".")[0] in map(str, _given_up(submission, LeaseState.RETURNED)):
-        raise Refused("That task timed out and went back to the pool. Here is your next one.")
+def answer(submission: Submission, held: Held, form: Json) -> Held | None:
+    """Store an answer to the task's current step. Returns what is still held."""
+    lease, task = held
+    if not WORK[submission.campaign.kind].answer(submission, lease, task, form):
+        leasing.renew(lease, submission.campaign)
+        return held
+    submission.done += lease.state is LeaseState.HELD  # a questionnaire follows a task that is done
+    lease.state = LeaseState.DONE
+    return study.unrated(submission)
 
 
 def next_task(submission: Submission, held: Held | None) -> Held | None:
-    """The task to show. Finishes the submission once its bundle is done or its worker stopped."""
+    """The task to show. Closes the place once its bundle is done or its worker stopped."""
     if submission.worker.stopped:
-        finish(submission, Outcome.STOPPED)
-    elif submission.done >= submission.campaign.bundle_size:
-        finish(submission, Outcome.COMPLETE)
-    else:
-        return held or leasing.lease_next(submission)
-    return None
+        if submission.is_working:
+            places.close(submission, PlaceState.STOPPED)
+        return None
+    if submission.done >= submission.size:
+        places.close(submission, PlaceState.COMPLETE)
+    if held or not submission.is_working:
+        return None if submission.state is PlaceState.LEFT else held
+    return leasing.lease_next(submission) or (
+        leasing.lease_next(submission) if places.time_out() else None
+    )
 
 
-def leave(submission: Submission) -> None:
-    """Finish at the worker's wish."""
+def state_on_leaving(submission: Submission, can_wait: bool) -> PlaceState:
+    """What stopping now would be. Someone who `can_wait` for work to come has not run out."""
     if submission.consented_at is None:
-        outcome = Outcome.DECLINED
-    elif submission.worker.stopped:
-        outcome = Outcome.STOPPED
-    elif study.is_stuck(submission):  # through no fault of theirs, so it earns the full pay
-        outcome = Outcome.NO_WORK
-    else:
-        outcome = Outcome.NO_WORK if _ran_out(submission) else Outcome.LEFT
-    finish(submission, outcome)
+        return PlaceState.DECLINED
+    if not submission.is_working:
+        return PlaceState.LEFT
+    if submission.worker.stopped:
+        return PlaceState.STOPPED
+    if study.is_stuck(submission):  # through no fault of theirs, so it earns the full pay
+        return PlaceState.NO_WORK
+    waits = can_wait and places.work_is_on_its_way(submission.campaign)
+    return PlaceState.NO_WORK if _ran_out(submission) and not waits else PlaceState.LEFT
 
 
 def _ran_out(submission: Submission) -> bool:
     """Someone who skipped more than they did has passed the work by, not run out of it."""
+    skipped = sa.select(sa.func.count(Lease.id)).where(sa.text(GIVEN_UP))  # which has an index
+    skipped = skipped.filter_by(submission_id=submission.id, state=LeaseState.SKIPPED)
     return not (
         leasing.held_by(submission)
-        or leasing.work_available(submission.campaign, submission.worker)
-        or len(_given_up(submission, LeaseState.SKIPPED)) > submission.done
+        or leasing.count_open(submission.campaign_id, submission.worker_id, 1)
+        or db.session.scalars(skipped).one() > submission.done
     )
-
-
-def _given_up(submission: Submission, state: LeaseState) -> Sequence[int]:
-    leases = sa.select(Lease.id).filter_by(submission_id=submission.id, state=state)
-    return db.session.scalars(leases.where(sa.text(GIVEN_UP))).all()  # which has an index

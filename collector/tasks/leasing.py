@@ -9,14 +9,15 @@ import time
 
 import sqlalchemy as sa
 
-from collector.database import Json, db
+from collector.database import db
 from collector.models.campaigns import Campaign
 from collector.models.tasks import Lease, LeaseState, Task
-from collector.models.workers import Submission, Worker
+from collector.models.workers import Submission
 from collector.tasks.eligibility import NEXT
 from collector.tasks.gold_schedule import next_gold
 
-_IS_HELD = sa.text("lease.state = 'held'")  # a literal, which lets the partial index serve
+IS_HELD = sa.text("lease.state = 'held'")  # a literal, which lets the partial index serve
+_IS_FREE = (Task.open_slots > 0) | Task.gold.is_not(None)
 _CLAIM, _CLAIM_WAITING = (
     sa.update(Task)
     .where(Task.id == choice.scalar_subquery())
@@ -30,7 +31,7 @@ _CLAIM, _CLAIM_WAITING = (
 _HELD = (
     sa.select(Lease, Task)
     .join(Task)
-    .where(Lease.submission_id == sa.bindparam("submission"), _IS_HELD)
+    .where(Lease.submission_id == sa.bindparam("submission"), IS_HELD)
 )
 _TASK = (
     sa.select(Task).where(Task.id == sa.bindparam("task")).execution_options(populate_existing=True)
@@ -49,12 +50,13 @@ def held_by(submission: Submission) -> tuple[Lease, Task] | None:
 
 def lease_next(submission: Submission) -> tuple[Lease, Task] | None:
     """The oldest task that the worker may do, or now and then a gold question."""
-    campaign, connection = submission.campaign, db.session.connection()
-    who = {"campaign": campaign.id, "worker": submission.worker_id}
-    task_id = next_gold(submission) or connection.scalar(_CLAIM, who)
-    if task_id is None:  # all are leased, or being leased at this moment
-        reclaim_expired()
-        task_id = connection.scalar(_CLAIM_WAITING, who)
+    connection = db.session.connection()
+    who = {"campaign": submission.campaign_id, "worker": submission.worker_id}
+    task_id = (
+        next_gold(submission)
+        or connection.scalar(_CLAIM, who)
+        or connection.scalar(_CLAIM_WAITING, who)  # the rest are being leased at this moment
+    )
     return None if task_id is None else grant(submission, task_id)
 
 
@@ -69,51 +71,49 @@ def grant(submission: Submission, task_id: int) -> tuple[Lease, Task]:
 def renew(lease: Lease, campaign: Campaign) -> None:
     """Start the clock for a new step."""
     lease.shown_at = time.time()
-    lease.expires_at = lease.shown_at + 60 * campaign.lease_minutes
-    lease.draft = None
+    extend(lease, campaign)
 
 
-def give_back(lease: Lease, task: Task, state: LeaseState) -> None:
-    lease.state, lease.draft = state, None
-    add_slots(task.id, 1)
+def extend(lease: Lease, campaign: Campaign) -> None:
+    lease.expires_at = time.time() + 60 * campaign.lease_minutes
+
+
+def give_back(lease: Lease, state: LeaseState) -> None:
+    lease.state = state
+    add_slots(lease.task_id, 1)
+
+
+def interrupted(submission: Submission) -> Lease | None:
+    """The lease that ended when the place was closed, if its task is still to be had."""
+    own = sa.select(sa.func.max(Lease.id)).filter_by(submission_id=submission.id)
+    last = sa.select(Lease).join(Task).where(Lease.id == own.correlate(None).scalar_subquery())
+    last = last.where(Lease.state == LeaseState.RETURNED, _IS_FREE)
+    return db.session.scalar(last.execution_options(populate_existing=True))
+
+
+def take_up_again(submission: Submission) -> None:
+    """Hold the interrupted task under its old lease, so that the page left open is valid again."""
+    if lease := interrupted(submission):
+        slots = sa.case((Task.gold.is_(None), Task.open_slots - 1), else_=Task.open_slots)
+        claim = sa.update(Task).where(Task.id == lease.task_id, _IS_FREE).values(open_slots=slots)
+        if db.session.connection().execute(claim).rowcount:
+            lease.state = LeaseState.HELD
+            extend(lease, submission.campaign)
 
 
 def add_slots(task_id: int, slots: int) -> None:
     db.session.connection().execute(_ADD_SLOTS, {"task": task_id, "slots": slots})
 
 
-def save_draft(lease: Lease, number: int, draft: Json) -> None:
-    """Keep the draft, unless a later one has overtaken it."""
-    if number > lease.draft_number:
-        lease.draft_number, lease.draft = number, draft
-
-
-def reclaim_expired() -> None:
-    """Return expired leases' tasks to the pool."""
-    overdue = sa.select(Lease.submission_id).where(_IS_HELD, Lease.expires_at < time.time())
-    if not db.session.scalar(sa.select(overdue.exists())):
-        return
-    # A submission that is locked is answering at this moment, and keeps its lease.
-    idle = sa.select(Submission.id).where(Submission.id.in_(overdue.correlate(None)))
-    idle = idle.correlate(None).with_for_update(key_share=True, skip_locked=True)
-    expired = db.session.scalars(
-        sa.update(Lease)
-        .where(_IS_HELD, Lease.expires_at < time.time(), Lease.submission_id.in_(idle))
-        .values(state=LeaseState.RETURNED, draft=None)
-        .returning(Lease.task_id)
-    ).all()
-    for task_id in sorted(expired):  # in one order, so that two sweeps cannot deadlock
-        add_slots(task_id, 1)
-
-
-def work_available(campaign: Campaign, worker: Worker) -> bool:
-    reclaim_expired()
-    return db.session.scalar(NEXT, {"campaign": campaign.id, "worker": worker.id}) is not None
+def count_open(campaign_id: int, worker_id: int, most: int) -> int:
+    """How many tasks the worker could take now, counting no further than `most`."""
+    tasks = sa.select(sa.func.count()).select_from(NEXT.limit(most).subquery())
+    return db.session.scalars(tasks, {"campaign": campaign_id, "worker": worker_id}).one()
 
 
 def tasks_wanted(campaign: Campaign) -> int:
     """How many more answers to whole tasks the campaign needs, the leased ones included."""
     own = (Task.campaign_id == campaign.id) & Task.gold.is_(None)
     unleased = sa.select(sa.func.sum(Task.open_slots)).where(own, sa.text("open_slots > 0"))
-    leased = sa.select(sa.func.count()).select_from(Lease).join(Task).where(own, _IS_HELD)
+    leased = sa.select(sa.func.count()).select_from(Lease).join(Task).where(own, IS_HELD)
     return (db.session.scalar(unleased) or 0) + db.session.scalars(leased).one()

@@ -12,11 +12,11 @@ from collector.database import Json, db, lock
 from collector.errors import Refused
 from collector.models.campaigns import Campaign, Kind
 from collector.models.tasks import LeaseState
-from collector.models.workers import Submission
+from collector.models.workers import PlaceState, Submission
+from collector.payments import admission
 from collector.quality.checks import MAX_LENGTH
-from collector.tasks import flow, leasing, marking
+from collector.tasks import drafts, flow, leasing, marking, places, terms
 from collector.tasks.consent import consent_form, record_consent
-from collector.tasks.terms import terms
 
 blueprint = Blueprint("work", __name__, url_prefix="/work")
 blueprint.app_context_processor(lambda: {"longest_sentence": MAX_LENGTH})
@@ -30,35 +30,32 @@ def submission_or_404(token: str) -> Submission:
 
 @blueprint.route("/<token>", methods=["GET", "POST"])
 def show(token: str) -> ResponseReturnValue:
-    submission = submission_or_404(token)
-    form = request.form.to_dict()
-    if form.get("action") == "finish":
-        flow.leave(submission)
-    page: dict[str, Any] = {}
-    for stage in (_consent, _practice, _task):
-        if submission.outcome is None and not page:
-            page = stage(submission, form)
+    submission, form = submission_or_404(token), request.form.to_dict()
+    page = _page(submission, form)
     db.session.commit()
     if slow := page.get("slow"):
         slow()
         lock(submission)
-        page = {} if submission.outcome else _task(submission, {})
+        page = _task(submission, {})
         db.session.commit()
-    if submission.outcome is not None:
+    if not page:
         return redirect(url_for("finish.show", token=token), 303)
     html = render_template(
-        f"work/{page.pop('page')}.html", submission=submission, campaign=submission.campaign, **page
+        f"work/{page.pop('page')}.html",
+        submission=submission,
+        campaign=submission.campaign,
+        unsent=drafts.unsent(submission, page.get("step")),
+        **page,
     )
     return html, 422 if page.get("error") else 200
 
 
 @blueprint.post("/<token>/draft")
 def autosave(token: str) -> ResponseReturnValue:
-    held = leasing.held_by(submission_or_404(token))
-    form = request.form.to_dict()
-    if held and form.get("step") == flow.step_name(*held):
-        number = request.form.get("draft_number", 0, type=int)
-        leasing.save_draft(held[0], min(number, 10**9), form)
+    submission, form = submission_or_404(token), request.form.to_dict()
+    drafts.autosave(submission, form, request.form.get("draft_number", 0, type=int))
+    if held := leasing.held_by(submission):
+        leasing.extend(held[0], submission.campaign)  # someone who is typing has not gone
     db.session.commit()
     return "", 204
 
@@ -71,66 +68,104 @@ def preview(campaign: Campaign) -> str:
     )
 
 
+def _page(submission: Submission, form: Json) -> dict[str, Any]:
+    """Act on the form, and say what to show. Nothing, for a place that is closed."""
+    action = form.get("action")
+    drafts.keep(submission, form)
+    if action == "finish":
+        places.close(submission, _state_on_leaving(submission))
+        return {}
+    # Someone who timed out or was reinstated never chose to go, so any request brings them back.
+    returns = action == "resume" or submission.state in (PlaceState.AWAY, PlaceState.STOPPED)
+    if returns and not (submission.is_working or submission.worker.stopped):
+        db.session.commit()  # a launch is locked before its places
+        admission.come_back(submission)
+    if submission.is_working and not submission.worker.stopped:
+        return _consent(submission, form) or _practice(submission, form) or _task(submission, form)
+    return _task(submission, form)
+
+
+def _state_on_leaving(submission: Submission) -> PlaceState:
+    deal = terms.deal_of(submission)
+    return flow.state_on_leaving(submission, can_wait=deal is not None and deal.in_shares)
+
+
 def _consent(submission: Submission, form: Json) -> dict[str, Any]:
     if submission.consented_at is not None:
         return {}
-    campaign, error = submission.campaign, None
+    error = None
     if form.get("action") == "consent":
         try:
             record_consent(submission, form.get("version", ""))
             return {}
         except Refused as refusal:
             error = refusal
-    version = consent_form(campaign).version
-    return {"page": "consent", "terms": terms(campaign), "version": version, "error": error}
+    told, version = terms.of_place(submission), consent_form(submission).version
+    return {"page": "consent", "terms": told, "version": version, "error": error}
 
 
 def _practice(submission: Submission, form: Json) -> dict[str, Any]:
-    if not submission.practice_left:
-        return {}
-    campaign = submission.campaign
+    """An exercise that is sent again gets its feedback again, since nothing of it is stored."""
+    campaign, left = submission.campaign, submission.practice_left
     exercises = campaign.briefing["practice"]
-    prompt, step = exercises[-submission.practice_left], f"practice.{submission.practice_left}"
-    place = len(exercises) - submission.practice_left + 1, len(exercises)
-    page = {"page": campaign.kind, "prompt": prompt, "step": step, "practice": place, "form": {}}
+    repeated = form.get("step") == f"practice.{left + 1}" and bool(drafts.typed(form))
+    number = min(left + repeated, len(exercises))  # counting down
+    if not number:
+        return {}
+    prompt, step = exercises[-number], f"practice.{number}"
+    page = _step(submission, step) | {
+        "prompt": prompt,
+        "practice": (len(exercises) - number + 1, len(exercises)),
+    }
     if form.get("step") == step:
-        page["form"] = form
         try:
             page["feedback"] = flow.WORK[campaign.kind].practise(prompt, form)
-            submission.practice_left -= 1
+            submission.practice_left, submission.drafts = number - 1, None
         except Refused as refusal:
             page["error"] = refusal
     return page
 
 
 def _task(submission: Submission, form: Json) -> dict[str, Any]:
-    held = leasing.held_by(submission)
-    page: dict[str, Any] = {}
-    current = held and form.get("step") == flow.step_name(*held) and not submission.worker.stopped
-    # In a study, skipping would let a worker choose their targets and agents.
-    skips = form.get("action") == "skip" and submission.campaign.kind is not Kind.STUDY
-    try:
-        if held and current and skips:
-            leasing.give_back(*held, LeaseState.SKIPPED)
-            held = None
-        elif held and current:
-            page["form"] = form  # stays on the page if it is refused
-            held = flow.answer(submission, held, form)
-            del page["form"]
-        elif "step" in form:
-            flow.explain_stale(submission, form["step"])
-    except Refused as refusal:
-        page["error"] = refusal
+    held, error = flow.current(submission), None
+    if held and form.get("step") == flow.step_name(*held):
+        try:
+            held = _answer(submission, held, form)
+            drafts.settle(submission, form)
+        except Refused as refusal:
+            error = refusal
     held = flow.next_task(submission, held)
     if held is None:
-        return {"page": "waiting", "error": page.get("error")}
-    lease, task = held
+        return _waiting(submission) if submission.is_working else {}
     db.session.flush()
+    lease, task = held
+    return _step(submission, flow.step_name(lease, task)) | {
+        "number": submission.done + (lease.state is LeaseState.HELD),
+        "error": error,
+        **flow.WORK[submission.campaign.kind].show(submission, task),
+    }
+
+
+def _answer(submission: Submission, held: flow.Held, form: Json) -> flow.Held | None:
+    # In a study, skipping would let a worker choose their targets and agents.
+    if form.get("action") == "skip" and submission.campaign.kind is not Kind.STUDY:
+        leasing.give_back(held[0], LeaseState.SKIPPED)
+        return None
+    return flow.answer(submission, held, form)
+
+
+def _step(submission: Submission, step: str) -> dict[str, Any]:
     return {
         "page": submission.campaign.kind,
-        "step": flow.step_name(lease, task),
-        "draft_number": lease.draft_number,
-        "form": lease.draft or {},
-        **flow.WORK[submission.campaign.kind].show(submission, task),
-        **page,
+        "step": step,
+        "form": drafts.form_at(submission, step),
+        "on_stopping": terms.on_stopping(submission, PlaceState.LEFT),
+    }
+
+
+def _waiting(submission: Submission) -> dict[str, Any]:
+    return {
+        "page": "waiting",
+        "on_its_way": places.work_is_on_its_way(submission.campaign),
+        "on_stopping": terms.on_stopping(submission, _state_on_leaving(submission)),
     }

@@ -74,7 +74,13 @@ def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool
     }
     connection.execute(_ADD_SENTENCE, sentence)
     task.step += 1
+    submission.worked += 1 / len(task.content["turns"])
     return task.step == len(task.content["turns"])
+
+
+def stored_text(lease: Lease, step: int) -> str | None:
+    own = sa.select(Sentence.text).filter_by(task_id=lease.task_id, worker_id=lease.worker_id)
+    return db.session.scalar(own.filter_by(step=step))
 
 
 def practise(prompt: Prompt, form: Json) -> dict[str, Any]:

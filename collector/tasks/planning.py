@@ -10,13 +10,14 @@ from collector.library import open_dataset
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset
 from collector.models.sentences import Sentence, Status
-from collector.models.tasks import Task
+from collector.models.tasks import Lease, Task
 from collector.quality.coverage import ROUND, Coverage, draw_round
 from collector.tasks.prompts import prompt_for
 from trainer.language.schemas import PLAIN, SchemaMix
 from trainer.language.turns import Schema
 
-_UNTOUCHED = sa.and_(sa.text("open_slots > 0"), Task.step == 0)
+# Someone who has seen a dialogue may come back to it with a sentence.
+_UNTOUCHED = sa.and_(sa.text("open_slots > 0"), ~sa.exists().where(Lease.task_id == Task.id))
 
 
 def schema_mix(campaign: Campaign) -> SchemaMix:

@@ -1,6 +1,4 @@
-"""A worker's visit, from being admitted to finishing."""
-
-import time
+"""Finding a worker and their places, and starting a new one."""
 
 import sqlalchemy as sa
 from flask import url_for
@@ -8,9 +6,8 @@ from flask import url_for
 from collector.database import db, insert_once, lock
 from collector.errors import Refused
 from collector.models.campaigns import Campaign
-from collector.models.tasks import LeaseState
-from collector.models.workers import Outcome, Submission, Worker
-from collector.tasks import leasing
+from collector.models.workers import Submission, Worker
+from collector.tasks import places
 
 
 def find_worker(platform: str, external_id: str, rehearsal: bool) -> Worker:
@@ -19,32 +16,36 @@ def find_worker(platform: str, external_id: str, rehearsal: bool) -> Worker:
     return db.session.scalars(sa.select(Worker).filter_by(**identity)).one()
 
 
-def resume_or_start(campaign: Campaign, worker: Worker) -> Submission:
-    """The worker's unfinished submission, or a new one. Their recruiter decides who gets in."""
+def places_of(campaign: Campaign, worker: Worker) -> list[Submission]:
+    """The oldest first. Only the last can be unfinished."""
+    own = sa.select(Submission).filter_by(campaign_id=campaign.id, worker_id=worker.id)
+    own = own.order_by(Submission.id).execution_options(populate_existing=True)
+    return list(db.session.scalars(own))
+
+
+def start(campaign: Campaign, worker: Worker, size: int) -> Submission:
     if worker.rehearsal != campaign.rehearsal:
         raise Refused("Rehearsals and real campaigns have separate workers.")
-    lock(worker)
-    own = sa.select(Submission).filter_by(campaign_id=campaign.id, worker_id=worker.id)
-    earlier = db.session.scalars(own).all()
-    if unfinished := [submission for submission in earlier if submission.outcome is None]:
-        return unfinished[0]
-    practised = any(submission.practice_left == 0 for submission in earlier)
-    practice_left = 0 if practised else len(campaign.briefing["practice"])
-    submission = Submission(campaign=campaign, worker=worker, practice_left=practice_left)
+    practised = any(place.practice_left == 0 for place in places_of(campaign, worker))
+    submission = Submission(
+        campaign=campaign,
+        worker=worker,
+        size=size,
+        practice_left=0 if practised else len(campaign.briefing["practice"]),
+    )
     db.session.add(submission)
     db.session.flush()
     return submission
 
 
-def finish(submission: Submission, outcome: Outcome) -> bool:
-    """End the submission and free its task. True for one caller only, however many ask."""
-    lock(submission)
-    if submission.outcome is not None:
-        return False
-    submission.outcome, submission.finished_at = outcome, time.time()
-    if held := leasing.held_by(submission):
-        leasing.give_back(*held, LeaseState.RETURNED)
-    return True
+def resume_or_start(campaign: Campaign, worker: Worker) -> Submission:
+    """A working place for someone who needs no admission, such as a researcher in a rehearsal."""
+    lock(worker)
+    for last in places_of(campaign, worker)[-1:]:
+        places.reopen(last)
+        if last.is_working:
+            return last
+    return start(campaign, worker, campaign.bundle_size)
 
 
 def work_url(submission: Submission) -> str:

@@ -1,8 +1,18 @@
-"""What a worker is told before consenting."""
+"""What a worker is told of their work and their pay: before consenting, and before stopping."""
 
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from collector.database import db
 from collector.models.campaigns import Campaign, Kind
-from collector.payments.amounts import money
-from collector.payments.earnings import bonus_rule
+from collector.models.payments import Launch, Payment
+from collector.models.workers import PlaceState, Submission
+from collector.payments.amounts import money, share
+from collector.payments.earnings import bonus_rule, pay_so_far
+from collector.recruiters.registry import LINK
+from collector.tasks.places import EARNS_FULL_PAY
+from trainer.wording import counted
 
 _TASKS = {
     Kind.PARAPHRASE: "Write {} in your own words, after a short practice",
@@ -12,21 +22,76 @@ _TASKS = {
 _UNITS = {Kind.PARAPHRASE: "short dialogue", Kind.VALIDATION: "sentence", Kind.STUDY: "short chat"}
 
 
-def work_in_words(campaign: Campaign) -> str:
-    size, unit = campaign.bundle_size, _UNITS[campaign.kind]
-    amount = f"up to {size} {unit}s" if size > 1 else f"one {unit}"
+class Deal(NamedTuple):
+    """What one place pays."""
+
+    pay_cents: int
+    bonus_cents: int
+    currency: str
+    in_shares: bool  # unfinished work earns a share without anyone's decision
+
+
+# Every task's page reads this, so it is built once and loads no objects.
+_DEAL = (
+    sa.select(
+        Payment.full_pay_cents,
+        Payment.full_bonus_cents,
+        Launch.stored_terms["currency"].as_string(),
+        Launch.recruiter == LINK,
+    )
+    .join(Launch)
+    .where(Payment.submission_id == sa.bindparam("submission"))
+)
+
+
+def deal_of(submission: Submission) -> Deal | None:
+    row = db.session.connection().execute(_DEAL, {"submission": submission.id}).first()
+    return Deal._make(row) if row else None
+
+
+def work_in_words(campaign: Campaign, size: int | None = None) -> str:
+    size, unit = size or campaign.bundle_size, _UNITS[campaign.kind]
+    amount = f"up to {counted(size, unit)}" if size > 1 else f"one {unit}"
     return _TASKS[campaign.kind].format(amount)
 
 
-def terms(campaign: Campaign) -> dict[str, str]:
-    told = {"Work": work_in_words(campaign)}
-    if campaign.launch:
-        offer = campaign.launch.terms
-        pay, bonus = (
-            money(cents, offer.currency) for cents in (offer.pay_cents, offer.bonus_cents)
+def of_launch(launch: Launch) -> dict[str, str]:
+    """The terms of a whole bundle."""
+    offer = launch.terms
+    deal = Deal(offer.pay_cents, offer.bonus_cents, offer.currency, launch.recruiter == LINK)
+    return _terms(launch.campaign, launch.campaign.bundle_size, deal)
+
+
+def of_place(submission: Submission) -> dict[str, str]:
+    return _terms(submission.campaign, submission.size, deal_of(submission))
+
+
+def on_stopping(submission: Submission, state: PlaceState) -> str:
+    """What they would be paid if their place closed now, in that state."""
+    deal = deal_of(submission)
+    if deal is None or not deal.pay_cents:
+        return ""
+    whole = money(deal.pay_cents, deal.currency)
+    if submission.earned or state in EARNS_FULL_PAY:
+        return f"You are paid the whole {whole}."
+    if not submission.worked:
+        return "You have sent nothing yet, so you would not be paid."
+    if not deal.in_shares:
+        return "You have not finished, so the researcher will decide on your pay."
+    so_far = money(pay_so_far(submission, deal.pay_cents), deal.currency)
+    return f"You are paid a share for what you have sent: {so_far} of {whole}."
+
+
+def _terms(campaign: Campaign, size: int, deal: Deal | None) -> dict[str, str]:
+    told = {"Work": work_in_words(campaign, size)}
+    if deal and campaign.launch:
+        minutes = share(campaign.launch.terms.minutes, size, campaign.bundle_size)
+        pay, bonus = (money(cents, deal.currency) for cents in (deal.pay_cents, deal.bonus_cents))
+        early = ". If you stop early, a share for what you have sent" * deal.in_shares
+        told["Time"] = f"About {counted(minutes, 'minute')}"
+        told["Pay"] = (
+            f"{pay}, even if the tasks run out first{early}" if deal.pay_cents else "Unpaid"
         )
-        told["Time"] = f"About {offer.minutes} minutes"
-        told["Pay"] = f"{pay}, even if the tasks run out first" if offer.pay_cents else "Unpaid"
-        if offer.pay_cents or offer.bonus_cents:
-            told["Bonus"] = f"{bonus} {bonus_rule(campaign)}" if offer.bonus_cents else "None"
+        if deal.pay_cents or deal.bonus_cents:
+            told["Bonus"] = f"{bonus} {bonus_rule(campaign, size)}" if deal.bonus_cents else "None"
     return told | {"Contact": campaign.contact}

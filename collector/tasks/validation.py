@@ -50,7 +50,12 @@ def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool
         }
         db.session.connection().execute(_ADD_VOTE, vote)
         verdicts.decide(sentence, submission.campaign.rule)
+    submission.worked += 1
     return True
+
+
+def stored_text(lease: Lease, step: int) -> None:
+    """A vote has no text."""
 
 
 def practise(prompt: Json, form: Json) -> dict[str, Any]:

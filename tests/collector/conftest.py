@@ -1,3 +1,5 @@
+import time
+
 import pytest
 
 from collector import accounts, library
@@ -6,6 +8,7 @@ from collector.campaigns import create_collection
 from collector.database import db
 from collector.models.campaigns import CampaignState
 from collector.settings import CollectionSettings
+from collector.tasks.places import time_out
 from tests.collector.browser import chromium, live_server, open_page  # noqa: F401
 from tests.collector.databases import database_url  # noqa: F401
 from tests.collector.people import Researcher, Visitor
@@ -42,6 +45,18 @@ def collect(app, sample_dataset, monkeypatch):
 def arrive(app):
     """A worker who has consented and practised, and is looking at their first task."""
     return lambda campaign, name: Visitor(app, campaign, name).get_ready()
+
+
+@pytest.fixture
+def stay_away(app, monkeypatch):
+    def stay_away():
+        clock = time.time
+        monkeypatch.setattr(time, "time", lambda: clock() + 3600)
+        with app.app_context():
+            assert time_out()
+            db.session.commit()
+
+    return stay_away
 
 
 @pytest.fixture

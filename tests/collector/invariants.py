@@ -26,9 +26,12 @@ def check_work(app):
     holding = Counter(lease.task_id for lease in held)
 
     for submission in submissions:
-        size = campaign_of[submission.campaign_id].bundle_size
+        size = submission.size
+        assert size <= campaign_of[submission.campaign_id].bundle_size
         assert submission.done == sum(each.submission_id == submission.id for each in done) <= size
-        assert sum(each.submission_id == submission.id for each in held) <= (not submission.outcome)
+        assert sum(each.submission_id == submission.id for each in held) <= (
+            submission.state == "working"
+        )
     assert len({(lease.task_id, lease.worker_id) for lease in held + done}) == len(held + done)
 
     for task in tasks:

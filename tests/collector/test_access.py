@@ -78,13 +78,18 @@ def test_a_workers_token_reaches_their_own_task_alone(app, collect, arrive):
     campaign = collect()
     ann, bob = arrive(campaign, "ann"), arrive(campaign, "bob")
     ann.write("what ann wrote").autosave(1, text="what ann is writing")
-    before = all_rows(app, "lease", "task", "sentence")
+
+    def her_work():
+        found = all_rows(app, "lease", "submission", "task", "sentence")
+        return found["lease"][0], found["submission"][0], found["task"], found["sentence"]
+
+    before = her_work()
     hers = {"step": ann.field("step"), "worker_id": ann.worker_id, "token": ann.url[6:]}
     bob.autosave(9, **hers, text="overwritten")
     pages = [bob.send(**hers, text="in her name").html, bob.send(**hers, action="skip").html]
     pages.append(bob.client.get(bob.url, query_string=hers).text)
     assert not any("what ann" in page or hers["token"] in page for page in pages)
-    assert all_rows(app, "lease", "task", "sentence") == before
+    assert her_work() == before
 
 
 @on_sqlite
@@ -167,7 +172,7 @@ def test_one_flooded_link_is_refused_and_its_classmates_are_not(
 
 
 @on_sqlite
-def test_an_address_that_guesses_is_refused_but_those_at_work_go_on(
+def test_an_address_that_guesses_is_refused_but_real_links_work(
     app, collect, arrive, clock, monkeypatch
 ):
     monkeypatch.setattr(limits, "WRONG_GUESSES", 3)
@@ -179,8 +184,10 @@ def test_an_address_that_guesses_is_refused_but_those_at_work_go_on(
     assert Researcher(app).log_in("somebody else", "a guess").response.status_code == 429
     assert len(rows(app, LoginAttempt)) == 1
     assert ann.write().response.status_code == 200
+    assert newcomer.reload().response.status_code == 200
+    assert newcomer.client.get(newcomer.url[:-1]).status_code == 429
     elsewhere = {"REMOTE_ADDR": "192.0.2.1"}
-    assert newcomer.client.get(newcomer.url, environ_base=elsewhere).status_code == 200
+    assert newcomer.client.get(newcomer.url[:-1], environ_base=elsewhere).status_code == 404
 
 
 @on_sqlite

@@ -12,13 +12,14 @@ from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Lease
 from collector.models.workers import Worker
 from collector.quality import standing, verdicts
-from collector.tasks.leasing import reclaim_expired, tasks_wanted
+from collector.tasks.leasing import tasks_wanted
+from collector.tasks.places import time_out
 from tests.collector.invariants import check_work
 from tests.collector.people import Visitor, rows
 
 EVENTS = {
-    "answer": 16, "arrive": 4, "repeat": 2, "skip": 1, "leave": 1, "expire": 1, "sweep": 1,
-    "block": 1, "reinstate": 1.5, "overrule": 0.5, "erase": 0.3, "weigh": 1,
+    "answer": 16, "arrive": 4, "repeat": 2, "skip": 1, "leave": 1, "resume": 1, "expire": 1,
+    "sweep": 1, "block": 1, "reinstate": 1.5, "overrule": 0.5, "erase": 0.3, "weigh": 1,
 }  # fmt: skip
 
 
@@ -54,12 +55,15 @@ class World:
     def leave(self):
         self.rng.choice(self.visitors).send(action="finish")
 
+    def resume(self):
+        self.rng.choice(self.visitors).send(action="resume")
+
     def expire(self):
         own = sa.update(Lease).filter_by(worker_id=self.rng.choice(self.visitors).worker_id)
         db.session.execute(own.values(expires_at=0))
 
     def sweep(self):
-        reclaim_expired()
+        time_out()
 
     def weigh(self):
         weigh_votes()

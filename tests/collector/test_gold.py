@@ -8,7 +8,7 @@ from benchmarks.gold import CONSTANT, OTHERS, work
 from collector.database import db
 from collector.models.sentences import Sentence, Status, Vote
 from collector.models.tasks import Task
-from collector.models.workers import Outcome, Submission, Worker
+from collector.models.workers import PlaceState, Submission, Worker
 from collector.quality.gold import make_gold
 from collector.quality.screening import GoldKind
 from collector.tasks.leasing import tasks_wanted
@@ -65,7 +65,7 @@ def test_a_slip_is_followed_up_within_the_bundles_gold(app, collect, arrive):
             kinds.append(GoldKind.of(task.gold, task.content))
         bob.vote(**(wrong_vote if len(kinds) == 1 else right_vote)(app, bob))
     assert len(set(kinds[:3])) == 1 and set(kinds[2:5]) == set(GoldKind) and len(kinds) == 6
-    assert rows(app, Submission)[-1].outcome is Outcome.COMPLETE and len(rows(app, Vote)) == 6
+    assert rows(app, Submission)[-1].state is PlaceState.COMPLETE and len(rows(app, Vote)) == 6
 
 
 def test_gold_is_not_handed_out_when_there_is_no_real_work(collect, arrive):
@@ -88,7 +88,7 @@ def test_failing_later_stops_a_worker_and_buys_their_votes_again(app, collect, a
         careless.vote(**wrong_vote(app, careless))
 
     assert rows(app, Worker, external_id="careless")[0].stopped.startswith("failed 3")
-    assert rows(app, Submission)[-1].outcome is Outcome.STOPPED
+    assert rows(app, Submission)[-1].state is PlaceState.STOPPED
     assert not any(vote.counted for vote in rows(app, Vote, worker_id=careless.worker_id))
     assert {sentence.status for sentence in rows(app, Sentence)} == {Status.PENDING}
     with app.app_context():

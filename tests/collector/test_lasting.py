@@ -34,6 +34,12 @@ YES_NO_PAGES = [
     *(f"/studies/5{tab}" for tab in ("", "/results", "/transcripts", "/transcripts/3")),
     *("/runs/4", "/runs/5", "/runs/6"),
 ]
+MOVED = {
+    "submission": ["outcome"],
+    "lease": ["draft", "draft_number"],
+    "launch": ["places"],
+    "payment": ["held_cents"],
+}
 
 
 @pytest.fixture(params=ARCHIVES, ids=lambda archive: archive.name)
@@ -55,6 +61,15 @@ def holds(now, then):
     if isinstance(then, list) and isinstance(now, list):
         return len(now) == len(then) and all(map(holds, now, then))
     return now == then
+
+
+def as_migrated(table, row):
+    """Drafts and a link's reserved money have moved, and are checked where they went."""
+    if table == "submission" and "outcome" in row:
+        row = row | {
+            "state": {None: "working", "abandoned": "away"}.get(row["outcome"], row["outcome"])
+        }
+    return {name: value for name, value in row.items() if name not in MOVED.get(table, ())}
 
 
 def contents(engine):
@@ -145,7 +160,11 @@ def test_a_database_keeps_every_row_and_its_work_goes_on(stored, readings, kind)
         app.testing = True
         with app.app_context():
             after, engine = contents(db.engine), db.engine
-        assert [name for name in before if not holds(after.get(name), before[name])] == []
+        for name, listed in before.items():
+            assert holds(after.get(name), [as_migrated(name, row) for row in listed]), name
+        for launch in after["launch"]:
+            held = sum(row["held_cents"] for row in after["payment"])
+            assert launch["reserved_cents"] == 250 * launch["places"] + held
 
         researcher = Researcher(app).log_in("admin", readings["password"])
         for page in PAGES + YES_NO_PAGES * ("answerer" in readings):

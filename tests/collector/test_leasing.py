@@ -7,7 +7,7 @@ from collector.database import db
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.sentences import Sentence, Vote
 from collector.models.tasks import Lease, Task
-from collector.models.workers import Outcome, Submission
+from collector.models.workers import PlaceState, Submission
 from collector.tasks.leasing import tasks_wanted
 from tests.collector.people import Visitor, rows
 
@@ -103,7 +103,7 @@ def test_a_skipped_task_goes_to_others_and_never_back(app, collect, arrive):
     assert not ann.send(action="skip").has_task
     assert not ann.reload().has_task
     ann.send(action="finish")
-    assert rows(app, Submission)[0].outcome is Outcome.LEFT  # the work did not run out
+    assert rows(app, Submission)[0].state is PlaceState.LEFT  # the work did not run out
     assert arrive(campaign, "bob").values == asked
 
 
@@ -112,7 +112,7 @@ def test_stopping_early_frees_the_task_at_once(app, collect, arrive):
     ann, bob = arrive(campaign, "ann"), arrive(campaign, "bob")
     bob.send(action="finish")
     ann.send(action="finish")
-    assert [each.outcome for each in rows(app, Submission)] == [Outcome.LEFT, Outcome.NO_WORK]
+    assert [each.state for each in rows(app, Submission)] == [PlaceState.LEFT, PlaceState.NO_WORK]
     assert arrive(campaign, "cat").has_task
 
 
@@ -124,7 +124,7 @@ def test_admitted_workers_finish_whatever_becomes_of_the_campaign(app, collect, 
         db.session.get(Campaign, campaign.id).state = state
         db.session.commit()
     ann.get_ready().write_dialogue()
-    assert rows(app, Submission)[0].outcome is Outcome.COMPLETE
+    assert rows(app, Submission)[0].state is PlaceState.COMPLETE
 
 
 def test_tasks_are_wanted_until_they_are_answered(app, collect, arrive):

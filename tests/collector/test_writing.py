@@ -6,7 +6,7 @@ from collector.database import db
 from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence
 from collector.models.tasks import Lease, Task
-from collector.models.workers import ConsentForm, Outcome, Submission
+from collector.models.workers import ConsentForm, PlaceState, Submission
 from collector.quality.flags import sentence_flags
 from collector.tasks.prompts import prompt_for, spell_out
 from tests.collector.people import Visitor, rows
@@ -37,7 +37,7 @@ def test_nobody_consents_to_terms_that_they_did_not_see(app, collect):
 
 def test_declining_ends_the_visit(app, collect):
     Visitor(app, collect(), "ann").reload().send(action="finish")
-    assert rows(app, Submission)[0].outcome is Outcome.DECLINED
+    assert rows(app, Submission)[0].state is PlaceState.DECLINED
 
 
 def test_practice_gives_feedback_stores_nothing_and_is_done_once(app, collect):
@@ -127,7 +127,7 @@ def test_an_answer_that_could_not_be_saved_is_not_acknowledged(app, collect, arr
     ann.write("many thanks")
     sa.event.remove(engine, "commit", full_disk)
     assert (ann.response.status_code, ann.response.history) == (503, ())
-    assert (len(rows(app, Sentence)), rows(app, Submission)[0].outcome) == (before, None)
+    assert (len(rows(app, Sentence)), rows(app, Submission)[0].is_working) == (before, True)
 
     ann.write("many thanks", step=step)
     assert ann.response.request.path.endswith("/finished")

@@ -30,7 +30,7 @@ def test_a_real_collection_is_rehearsed_in_a_copy(app, collect, researcher):
     assert Status.TEMPLATE in {sentence.status for sentence in sentences}
     assert not rows(app, Sentence, status=Status.PENDING)
     assert all(worker.rehearsal and worker.scripted for worker in rows(app, Worker))
-    assert all(each.consent_version and each.outcome for each in rows(app, Submission))
+    assert all(each.consent_version and each.finished_at for each in rows(app, Submission))
     assert before == [(t.content, t.open_slots) for t in rows(app, Task, campaign_id=real.id)]
     assert researcher.get(f"/campaigns/{real.id}/export/sentences.jsonl").html == ""
 

@@ -42,12 +42,16 @@ class Person(Visitor):
         self.response = self.client.post(self.url, data={"action": "finish"}, follow_redirects=True)
         return self.html
 
+    def resume(self):
+        return self.send(action="resume")
+
 
 class Lab:
     def __init__(self, app, collect, monkeypatch, recruiter, platform=None):
         self.app, self.collect, self.monkeypatch = app, collect, monkeypatch
         self.recruiter, self.platform = recruiter, platform
         self.campaign, self.paid_by_hand = None, 0
+        self.paid_unasked = 0  # on the platform's own site
         self.way_back = {
             "link": "Your completion code",
             "prolific": "https://app.prolific.com/submissions/complete?cc=",
@@ -107,6 +111,7 @@ class Lab:
             with self.app.app_context():
                 outbox.run_now()
             assert "unexpected" not in (self.books().problem or "")
+        return self
 
     def round_killed_at(self, step):
         """Run the outbox in a process that gets SIGKILL just before its `step`th commit or call.
@@ -155,12 +160,15 @@ class Lab:
             urlsplit(url)._replace(scheme="").geturl()
         )
 
-    def knock(self, link, name=""):
+    def knock(self, link, name="", **form):
         client = self.app.test_client(use_cookies=False)
-        return client.post(urlsplit(link).path, data={"name": name})
+        return client.post(urlsplit(link).path, data={"name": name} | form)
 
     def join(self, link, name=""):
-        return Person(self.app, self.knock(link, name))
+        return self.person(self.knock(link, name))
+
+    def person(self, admission):
+        return Person(self.app, admission)
 
     def person_at(self, url):
         return Person(self.app, self.visit(url))
@@ -201,6 +209,8 @@ class Lab:
         assert (reserved, spent) == (launch.reserved_cents, launch.spent_cents)
         held = sum(payment.held_cents for payment in payments)
         assert reserved == launch.places * launch.place_cents + held
+        owed = sum(each.due_cents for each in payments if each.state == "owed")
+        assert spent + owed <= launch.quote_cents + self.paid_unasked
         transfers = sum(cents for *_, cents in self.platform.transfers) if self.platform else 0
         paid = sum(entry.paid_cents for entry in entries)
         assert paid == sum(p.paid_cents for p in payments) == transfers + self.paid_by_hand

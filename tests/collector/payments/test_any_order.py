@@ -1,13 +1,20 @@
 """Whatever happens, in whatever order, the books balance and all finished work is paid once."""
 
+import os
 import random
-from contextlib import suppress
+from collections import Counter
 
 import pytest
 
-from collector.errors import Refused
+from collector.database import db
 from collector.models.payments import PaymentState
+from collector.models.sentences import Sentence
+from collector.models.workers import Submission, Worker
+from collector.payments.decisions import Decision, decide, find_payment
+from collector.quality import standing
+from tests.collector.invariants import check_work
 from tests.collector.payments.lab import Person
+from tests.collector.people import rows
 
 EVENTS = [*["arrive", "finish", "submit"] * 2, "quit", "fault", "pause", "raise"]
 FRAGILE = {
@@ -69,35 +76,89 @@ def test_events_in_any_order(lab, seed):
     assert (lab.books().reserved_cents, lab.books().due_at) == (0, None)
 
 
-def test_events_at_a_link_in_any_order(link_lab):
-    lab, rng = link_lab, random.Random(0)
-    lab.launch(dialogues=8, budget="11")
-    link, working, finished, ceiling = lab.invite(), {}, [], 1100
-    events = [*["arrive", "finish", "pay"] * 2, "quit", "invite", "pause", "raise"]
-    for turn, event in enumerate(rng.choices(events, k=50)):
-        if event == "arrive" and (admission := lab.knock(link, f"g{turn}")).status_code == 303:
-            working[f"g{turn}"] = Person(lab.app, admission)
-        elif event in ("finish", "quit") and working:
-            person = working.pop(name := rng.choice(list(working)))
-            finished += [name] * (event == "finish")
-            person.work() if event == "finish" else person.leave()
-        elif event == "pay" and finished:
-            with suppress(Refused):  # paid before
-                lab.decide(rng.choice(finished), "mark-paid")
-                lab.paid_by_hand += 250
-        elif event == "invite":
-            with suppress(Refused):  # beyond the budget
-                lab.invite(f"p{turn}")
-        elif event == "pause":
-            lab.set_state(rng.choice(["paused", "open", "open"]))
-        elif event == "raise":
-            lab.set_budget(ceiling := ceiling + 200)
-        lab.rounds(rng.random() < 0.4)
-        lab.check_books()
+class Crowd:
+    """Invitees and guests who come, go, time out and are stopped, from pages however old."""
+
+    def __init__(self, lab, rng):
+        self.lab, self.rng, self.anyone = lab, rng, lab.invite()
+        self.links = {name: lab.invite(name) for name in ("ann", "bo")}
+        self.links |= dict.fromkeys(("cy", "di", "ed"), self.anyone)
+        self.people = {}
+
+    def join(self, name):
+        admission = self.lab.knock(self.links[name], self.rng.choice([name, name.upper()]))
+        if admission.status_code == 303:
+            self.people[name] = Person(self.lab.app, admission).reload()
+
+    def write(self, name):
+        if person := self.people.get(name):
+            if 'name="version"' in person.html:
+                person.get_ready()
+            for _ in range(self.rng.choice([1, 3])):
+                person.write() if person.has_task else person.reload()
+
+    def skip(self, name):
+        name in self.people and self.people[name].send(action="skip")
+
+    def leave(self, name):
+        name in self.people and self.people[name].leave()
+
+    def resume(self, name):
+        name in self.people and self.people[name].resume()
+
+    def wait(self, name):
+        self.lab.wait(minutes=self.rng.choice([10, 20, 90]))
+
+    def block(self, name):
+        self._to_their_worker(name, lambda worker: standing.stop(worker, "a test"))
+
+    def reinstate(self, name):
+        self._to_their_worker(name, standing.reinstate)
+
+    def pay(self, name):
+        for payment in self.lab.rounds(1).payments():
+            if payment.payee.lower() == name and payment.state is PaymentState.OWED:
+                with self.lab.transaction():
+                    decide(find_payment(payment.id), Decision.MARK_PAID, "tester")
+                self.lab.paid_by_hand += payment.due_cents
+
+    def _to_their_worker(self, name, action):
+        for payment in self.lab.payments():
+            if payment.payee.lower() == name:
+                with self.lab.transaction():
+                    action(db.session.get(Worker, payment.worker_id))
+
+
+MOVES = {
+    "join": 6, "write": 8, "leave": 2, "resume": 3, "wait": 1.5, "skip": 0.5,
+    "block": 0.5, "reinstate": 2, "pay": 2,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 2))))
+def test_places_move_in_any_order(link_lab, seed):
+    lab, rng = link_lab, random.Random(seed)
+    lab.launch(dialogues=6, bundle_size=2, budget=rng.choice(["7.50", "100"]))
+    crowd, best = Crowd(lab, rng), Counter()
+    for move in rng.choices(list(MOVES), list(MOVES.values()), k=70):
+        getattr(crowd, move)(rng.choice(list(crowd.links)))
+        lab.rounds(rng.random() < 0.3).check_books()
+        check_work(lab.app)
+        earned = Counter()
+        for payment in lab.payments():
+            if payment.state is not PaymentState.WORKING:
+                cents = payment.paid_cents + payment.due_cents
+                assert cents >= best[payment.id], "pay that was earned is never lost"
+                best[payment.id] = cents
+            earned[payment.payee.lower()] += best[payment.id]
+        assert max(earned.values(), default=0) <= 250 and earned.total() <= 750
 
     lab.set_state("closed")
     lab.wait(hours=2)
     lab.rounds(1)
-    earned = {each.payee: each.paid_cents + each.due_cents for each in lab.payments()}
-    assert {name: cents for name, cents in earned.items() if cents} == dict.fromkeys(finished, 250)
-    assert lab.paid_by_hand and lab.books().reserved_cents == 250 * len(finished) - lab.paid_by_hand
+    written = Counter(sentence.submission_id for sentence in rows(lab.app, Sentence))
+    places = {place.id: place for place in rows(lab.app, Submission)}
+    for payment in lab.payments():
+        is_due = written[payment.submission_id] > 0 or places[payment.submission_id].earned
+        assert (payment.paid_cents + payment.due_cents > 0) == is_due
+    assert written and lab.books().reserved_cents == sum(each.due_cents for each in lab.payments())

@@ -42,7 +42,7 @@ def test_nothing_is_published_until_the_cost_is_confirmed(prolific_lab, research
     assert confirm(lab, researcher, budget="10", confirmed="").response.status_code == 422
     assert not rows(lab.app, Launch)
     confirm(lab, researcher, budget="10")
-    confirm(lab, researcher, budget="10", confirmed="USD-334-1000")  # the button, pressed twice
+    confirm(lab, researcher, budget="10", confirmed="USD-334-668-1000")  # the button, pressed twice
     lab.rounds(1)
     assert lab.platform.study["external_study_url"].startswith(f"{PUBLIC_URL}/arrive/")
     assert lab.platform.free_places() == 2
@@ -64,6 +64,7 @@ def test_terms_that_may_not_be_published_are_refused_with_the_cause(prolific_lab
         ({"currency": "GBP"}, "workspace pays in USD"),
         ({"budget": "3.33"}, "one place, which costs $3.34"),
         ({"pay": "1,500"}, "not an amount"),
+        ({"pay": "£3"}, "'£3' is not in USD"),
         ({"minutes": "0"}, "minutes"),
         ({"project": ""}, "Name the Prolific project"),
         ({"project": "other"}, "No such project"),
@@ -118,7 +119,7 @@ def test_the_payments_page_puts_an_unknown_outcome_first_and_settles_it(prolific
     lab.platform.transfers.append(("ANN", "bonus", 50))  # as the researcher finds on the platform
     decision = f"{url}/mark-paid?payment={lab.payment('ANN').id}"
     assert "Spent$6.68" in researcher.post(decision).text
-    assert researcher.post(decision).response.status_code == 422
+    assert "Spent$6.68" in researcher.post(decision).text  # the button, pressed twice
     assert lab.payment("ANN").state is PaymentState.PAID
 
 

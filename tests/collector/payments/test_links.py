@@ -1,3 +1,4 @@
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -6,6 +7,7 @@ from collector.erasure import erase, lookup_worker
 from collector.errors import Refused
 from collector.models.payments import PaymentState
 from collector.models.workers import Submission
+from collector.quality import standing
 from collector.recruiters import invites
 from tests.collector.people import rows
 
@@ -53,16 +55,6 @@ def test_leaving_early_earns_a_share_of_the_pay(lab):
     assert lab.way_back in lab.join(lab.invite("ann")).get_ready().write_dialogue().leave()
     lab.rounds(1)
     assert lab.payment("ann").due_cents == 67
-
-
-def test_an_invited_person_who_finds_no_work_is_paid_once(lab):
-    lab.launch(dialogues=1, bundles_per_worker=5)
-    late = lab.invite("bo")
-    lab.join(lab.invite("ann")).work()
-    lab.join(late).work()
-    assert "reached your limit" in lab.knock(late).text
-    lab.rounds(1)
-    assert lab.payment("bo").due_cents == 200
 
 
 def test_a_burst_on_an_open_link_cannot_pass_the_budget(lab):
@@ -121,17 +113,46 @@ def test_validators_need_personal_links_and_never_meet_their_own_sentences(lab):
     lab.launch(lab.campaign.validation, **UNPAID)
     with pytest.raises(Refused, match="personal links"):
         lab.invite()
-    assert "nothing available" in lab.knock(lab.invite("Ann")).text
+    assert "on its way" in lab.knock(lab.invite("Ann")).text
     assert lab.join(lab.invite("bo")).get_ready().has_task
 
 
-def test_a_guest_cannot_earn_twice_under_one_name(link_lab):
-    lab = link_lab
-    lab.launch()
+@pytest.mark.parametrize(("name", "again"), [("émile", "E\u0301MILE "), ("иван", "Иван")])
+def test_a_guest_has_one_place_however_they_type_their_name(lab, name, again):
+    lab.launch(bundle_size=2)
     link = lab.invite()
-    first, in_another_tab = lab.join(link, "Ann"), lab.join(link, "ann ")
-    first.work()
-    assert "reached your limit" in lab.knock(link, "ANN").text
-    in_another_tab.work()
-    lab.rounds(1)
-    assert [bool(payment.problem) for payment in lab.payments()] == [False, True]
+    guest = lab.join(link, name).get_ready().write()
+    assert "has a place already" in lab.knock(link, again).text
+    guest.leave()
+    assert "has a place already" in lab.knock(link, again).text
+    guest.resume().work()
+    assert "has a place already" in lab.knock(link, again).text
+    assert [(each.payee, each.due_cents) for each in lab.rounds(1).payments()] == [(name, 250)]
+
+
+def test_a_guests_form_gives_one_place_however_often_it_is_sent(lab):
+    lab.launch(**UNPAID)
+    link = lab.invite()
+    tickets = [re.search(r'"ticket" value="(.*?)"', lab.visit(link).text)[1] for _ in range(2)]
+    with ThreadPoolExecutor(4) as pool:
+        pages = set(pool.map(lambda _: lab.knock(link, ticket=tickets[0]).location, range(4)))
+    assert len(pages) == 1 and lab.knock(link, ticket=tickets[1]).location not in pages
+
+
+def test_a_blocked_worker_is_not_invited_and_unused_links_are_pointed_out(lab, researcher):
+    lab.launch(budget="5")
+    lab.join(lab.invite("ann"))
+    with lab.transaction() as launch:
+        standing.stop(lookup_worker("ann"), "a test")
+    with (
+        pytest.raises(Refused, match="Blocked, and so not invited: ann"),
+        lab.transaction() as launch,
+    ):
+        invites.invite_people(launch, ["bo", "Ann"])
+    assert "held by" not in researcher.get(f"/campaigns/{lab.campaign.id}").text
+    lab.invite("bo")
+    for page in (
+        "/",
+        *(f"/campaigns/{lab.campaign.id}{tab}" for tab in ("", "/links", "/payments")),
+    ):
+        assert "held by 1 unused personal link" in researcher.get(page).text, page

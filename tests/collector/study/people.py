@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from collector.database import db
 from collector.models.studies import Arm, Dialogue, Stage
 from collector.models.tasks import Lease, Task
-from collector.tasks.leasing import reclaim_expired
+from collector.tasks.places import time_out
 from tests.collector.people import Visitor
 
 # Words of the sample catalog's questions, and the label of the facet that each asks for.
@@ -102,5 +102,5 @@ def meet(app, person, name):
 def expire_leases(app):
     with app.app_context():
         db.session.execute(sa.update(Lease).values(expires_at=time.time() - 1))
-        reclaim_expired()
+        time_out()
         db.session.commit()

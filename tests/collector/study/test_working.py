@@ -8,7 +8,7 @@ from collector import agents as loaded_agents
 from collector.app import create_app
 from collector.models.studies import Dialogue, Stage, StudyTurn
 from collector.models.tasks import Task
-from collector.models.workers import Outcome, Submission
+from collector.models.workers import PlaceState, Submission
 from collector.study.targets import shown_of
 from tests.collector.people import rows
 from tests.collector.study.conftest import NAMES
@@ -49,7 +49,8 @@ def test_no_page_tells_the_target_or_the_agent(app, open_study, join):
         assert content["title"] not in page.replace("&#39;", "'").replace("&amp;", "&")
     for page in [*before_the_list, the_list, ann.html]:
         assert not any(secret in page for secret in [*NAMES, "found", "missed"])
-        assert not re.search(rf"\b({content['item']}|{content['user']})\b", page)
+        unranked = re.sub(r"pick:\d+", "", page)
+        assert not re.search(rf"\b({content['item']}|{content['user']})\b", unranked)
     # Each entry of the list has the same markup, apart from its rank.
     entries = re.findall(r'<li([^<]*<label[^<]*<input.*?)"pick:\d+"(.*?)<strong>', the_list)
     assert len(entries) == 30 and len(set(entries)) == 1
@@ -113,10 +114,12 @@ def test_nobody_meets_a_target_twice_even_after_a_timeout_or_in_another_study(
     assert targets[:2] == targets[2:]  # as they have the same seed
     ann = join(first, "ann")
     expire_leases(app)
+    bob = join(first, "bob")
+    assert secrets_of(app, bob)[1] == rows(app, Task)[0].content
     assert secrets_of(app, ann.reload())[1] != rows(app, Task)[0].content
+    bob.send(action="finish")
     assert "No more tasks" in ann.play().text
     assert "No more tasks" in join(second, "ann").text
-    assert secrets_of(app, join(first, "bob"))[1] == rows(app, Task)[0].content
 
 
 def test_a_chat_survives_a_reload_and_a_restart(app, open_study, join, database_url):
@@ -178,7 +181,7 @@ def test_after_a_hung_agent_a_worker_may_go_on_or_finish(app, open_study, join, 
     with loaded_agents._TURN:
         assert "Task 2 of 2" in ann.begin().send(action="leave").text
         ann.begin().send(action="finish")
-    assert rows(app, Submission)[0].outcome is Outcome.NO_WORK
+    assert rows(app, Submission)[0].state is PlaceState.NO_WORK
     assert [each.stage for each in rows(app, Dialogue)] == [Stage.STUCK] * 2
 
 
