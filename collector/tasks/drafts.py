@@ -16,7 +16,7 @@ from collector.quality.checks import tidy
 from collector.tasks.flow import WORK
 
 TYPED_FIELDS = ("text", "comment")
-MOST_DRAFTS, LARGEST_NUMBER = 5, 10**9
+MOST_DRAFTS = 5
 
 
 class Unsent(NamedTuple):
@@ -35,18 +35,23 @@ def keep(submission: Submission, form: Json) -> None:
     submission.drafts = dict([*others, (form["step"], form)][-MOST_DRAFTS:])
 
 
-def autosave(submission: Submission, form: Json, number: int) -> None:
-    """Keep the draft, unless a later one has overtaken it."""
-    if number > submission.draft_number:
-        submission.draft_number = min(number, LARGEST_NUMBER)
+def autosave(submission: Submission, form: Json) -> None:
+    """Keep the draft, unless a later one or the answer itself has overtaken it."""
+    if _number(form) > submission.draft_number:
+        submission.draft_number = _number(form)
         keep(submission, form)
 
 
 def settle(submission: Submission, form: Json) -> None:
     """After an answer, only text that a button passed by is left to show."""
-    submission.drafts = None
+    submission.drafts, submission.draft_number = None, max(submission.draft_number, _number(form))
     if ("action" in form or "quick" in form) and typed(form):
         keep(submission, form)
+
+
+def _number(form: Json) -> int:
+    number = form.get("draft_number", "")
+    return int(number) if re.fullmatch("[0-9]{1,9}", number) else 0
 
 
 def form_at(submission: Submission, step: str) -> Json:

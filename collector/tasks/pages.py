@@ -52,8 +52,8 @@ def show(token: str) -> ResponseReturnValue:
 
 @blueprint.post("/<token>/draft")
 def autosave(token: str) -> ResponseReturnValue:
-    submission, form = submission_or_404(token), request.form.to_dict()
-    drafts.autosave(submission, form, request.form.get("draft_number", 0, type=int))
+    submission = submission_or_404(token)
+    drafts.autosave(submission, request.form.to_dict())
     if held := leasing.held_by(submission):
         leasing.extend(held[0], submission.campaign)  # someone who is typing has not gone
     db.session.commit()
@@ -120,7 +120,8 @@ def _practice(submission: Submission, form: Json) -> dict[str, Any]:
     if form.get("step") == step:
         try:
             page["feedback"] = flow.WORK[campaign.kind].practise(prompt, form)
-            submission.practice_left, submission.drafts = number - 1, None
+            submission.practice_left = number - 1
+            drafts.settle(submission, form)
         except Refused as refusal:
             page["error"] = refusal
     return page

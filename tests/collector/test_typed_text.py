@@ -45,7 +45,7 @@ def test_late_text_is_shown_once_the_task_has_gone(app, collect, arrive, stay_aw
 def test_a_second_text_for_one_step_is_shown_beside_the_first(app, collect, arrive):
     ann = arrive(collect(dialogues_per_bundle=1), "ann")
     step = ann.field("step")
-    ann.write("chep food")
+    ann.write("chep food", draft_number=1).autosave(1, step=step, text="chep f")  # overtaken
     assert "not saved" not in ann.write(" chep  food", step=step).text
     ann.write("cheap food", step=step)
     assert "saved “chep food” as your answer there, so this was not saved:cheap food" in ann.text
