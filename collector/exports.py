@@ -15,7 +15,7 @@ from collector.errors import Refused
 from collector.harvest import harvest, stored_templates
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset
-from collector.models.sentences import ACCEPTED, Sentence, Vote
+from collector.models.sentences import ACCEPTED, Sentence, Status, Vote
 from collector.models.workers import Submission, Worker
 from trainer.data.cells import spreadsheet_safe
 from trainer.language.templates import Alias, Template, TemplateSet, distinct
@@ -100,6 +100,8 @@ def sentences(scope: Scope) -> Table:
 
 def votes(scope: Scope) -> Table:
     """`collector aggregate` reads this table."""
+    weigh_votes()
+    accepted, rejected = Sentence.status.in_(ACCEPTED), Sentence.status == Status.REJECTED
     query = (
         sa.select(
             Vote.sentence_id.label("question"),
@@ -108,10 +110,12 @@ def votes(scope: Scope) -> Table:
             *(Vote.natural, Vote.complete, Vote.counted, Vote.spans, Vote.seconds, Vote.flags),
             Submission.consent_version,
             Campaign.rehearsal,
+            sa.case((accepted, "yes"), (rejected, "no")).label("app_verdict"),
         )
+        .join(Sentence, Sentence.id == Vote.sentence_id)
         .join(Worker, Worker.id == Vote.worker_id)
         .join(Submission, Submission.id == Vote.submission_id)
-        .join(Campaign)
+        .join(Campaign, Campaign.id == Submission.campaign_id)
         .where(scope.condition)
         .order_by(Vote.id)
     )

@@ -78,7 +78,7 @@ class Dialogue(Record):
     started_at: Mapped[float] = mapped_column(default=time.time)
     actions: Mapped[int] = mapped_column(default=0)  # the agent's questions, and its list
     items: Mapped[list[Json]] = mapped_column(JSON, default=list, deferred=True)  # the list
-    rank: Mapped[int | None]  # of the target in the list, from 1
+    rank: Mapped[int | None]  # of the target in the latest list, from 1
     picks: Mapped[list[int]] = mapped_column(JSON, default=list)  # ranks
     ratings: Mapped[Json | None]  # statement -> 1 to 5
     comment: Mapped[str | None]

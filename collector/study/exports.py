@@ -29,12 +29,13 @@ def dialogues(study: Study) -> Table:
         .join(Task, Task.id == Dialogue.task_id)
         .join(Submission, Submission.id == Dialogue.submission_id)
     )
-    scores = outcomes(study)[["ending", "counted", "success", "return"]].to_dict("index")
+    found = outcomes(study).astype({"rank": "Int64"})
+    scores = found[["ending", "counted", "success", "return", "rank"]].to_dict("index")
 
     def scored(row: Json) -> Json:
         score = scores.get(row["dialogue"], {})
         if score.get("ending") not in COUNTED:
-            return row | {"counted": False, "success": None, "return": None}
+            score = {"counted": False, "success": None, "return": None, "rank": score.get("rank")}
         return row | {str(name): figure for name, figure in score.items()}
 
     rows = (

@@ -4,6 +4,7 @@ import re
 
 import pytest
 import sqlalchemy as sa
+from click.testing import CliRunner
 
 from collector.database import db
 from collector.harvest import harvest_new
@@ -13,6 +14,7 @@ from collector.models.payments import Launch, Payment
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Task
 from collector.models.workers import Submission, Worker
+from collector.quality.aggregate_command import aggregate_command
 from collector.tasks.leasing import tasks_wanted
 from collector.tasks.prompts import prompt_for
 from tests.collector.people import Visitor, rows
@@ -144,3 +146,13 @@ def test_one_launch_opens_validation_too_and_the_costs_are_real(app, draft, rese
     )
     assert "$3.00 paid" in researcher.post(pay[1].replace("&amp;", "&")).text
     assert rows(app, Payment)[0].paid_cents == 300
+
+
+def test_exported_votes_aggregate_to_the_verdicts(app, campaign, arrive, researcher, tmp_path):
+    for name in ("bob", "cat"):
+        arrive(campaign.validation, name).vote().vote()
+    researcher.post("/sentences/2/reject")
+    path = tmp_path / "votes.csv"
+    path.write_bytes(researcher.get("/campaigns/1/export/votes.csv").response.data)
+    lines = CliRunner().invoke(aggregate_command, [str(path)]).stdout.split()
+    assert [line.split(",")[1] for line in lines[1:]] == ["yes", "no"]

@@ -70,6 +70,7 @@ def test_a_target_that_was_passed_over_was_still_listed(app, open_study, join, r
     assert means == [0, 1, rank]
     assert f"target at {rank}" in researcher.get("/studies/1/transcripts").text
     assert f"Rank{rank}" in researcher.get("/studies/1/transcripts/1").text
+    assert researcher.get("/studies/1/export/dialogues.jsonl").html.count(f'"rank": {rank},') == 1
 
 
 def test_a_dialogue_ends_with_its_fourteenth_action(app, open_study, join):
