@@ -1,5 +1,6 @@
 """Makes templates of accepted sentences. One that is in doubt waits for someone to mark it."""
 
+import contextlib
 from collections import Counter
 
 import sqlalchemy as sa
@@ -17,6 +18,7 @@ from collector.quality.verdicts import VOTES_TO_DECIDE
 from collector.tasks.marking import Span, reworded
 from collector.tasks.prompts import Question, prompt_for
 from trainer.data.ontology import Ontology
+from trainer.errors import InputError
 from trainer.language.templates import Alias, Template, distinct
 from trainer.language.turns import Turn
 
@@ -73,20 +75,33 @@ def mark(sentence: Sentence, spans: dict[str, Span]) -> None:
 
 
 def stored_templates(dataset_id: int, rehearsal: bool) -> tuple[Template, ...]:
-    templates = (
-        sa.select(Sentence.template)
+    ontology = open_dataset(db.session.get_one(StoredDataset, dataset_id)).catalog.ontology
+    rows = (
+        sa.select(Sentence.template, Sentence.schema, Sentence.text, Sentence.spans)
         .join(Campaign)
         .where(Campaign.dataset_id == dataset_id, Campaign.rehearsal == rehearsal)
         .where(Sentence.status == Status.TEMPLATE)
         .order_by(Sentence.id)
     )
-    return distinct(map(Template.model_validate, db.session.scalars(templates)))
+    return distinct(_up_to_date(ontology, *row) for row in db.session.execute(rows))
+
+
+def _up_to_date(
+    ontology: Ontology, stored: Json | None, schema: Json, text: str, spans: Json | None
+) -> Template:
+    """Earlier versions gave a slot to any reworded value, so such a template is made anew."""
+    stated = schema.get("exclude", {}) | schema.get("inform", {})
+    said = {name: text[start:end] for name, (start, end) in (spans or {}).items()}
+    if any(words.casefold() != str(stated.get(name)).casefold() for name, words in said.items()):
+        with contextlib.suppress(InputError):
+            return template_from_spans(ontology, Turn(**schema, text=text, spans=spans or {}))
+    return Template.model_validate(stored)
 
 
 def _store(sentence: Sentence, outcome: Outcome) -> None:
     found = _fields(outcome.template, outcome.spans, outcome.doubt)
-    if sentence.marked:
-        found = {"status": Status.TEMPLATE}
+    if sentence.marked:  # the marks stand; the template follows from them
+        found = {"status": Status.TEMPLATE, "template": found["template"] or sentence.template}
     if any(getattr(sentence, name) != value for name, value in found.items()):
         as_read = Sentence.status.in_(ACCEPTED) & (Sentence.marked == sentence.marked)
         change = sa.update(Sentence).where(Sentence.id == sentence.id, as_read).values(found)

@@ -12,6 +12,7 @@ from trainer.language.mentions.evidence import Labelled, Slot
 from trainer.language.mentions.topics import polar_values
 from trainer.language.mentions.words import is_content
 from trainer.language.phrasebook import all_aliases
+from trainer.language.slots import negation_before
 from trainer.language.templates import Alias, Template, TemplateSet
 from trainer.language.turns import Turn, as_list
 
@@ -43,11 +44,22 @@ def delexicalize(
         _outcome(ontology, turn, labelled)
         for turn, labelled in zip(turns, alignment.turns, strict=True)
     ]
+    for turn, labelled in zip(turns, alignment.turns, strict=True):
+        _take_in_negations(ontology, turn, labelled)
     learned = (
         Alias(facet=facet, value=value, phrases=tuple(phrases))
         for (facet, value), phrases in alignment.aliases().items()
     )
     return Delexicalized(outcomes, tuple(learned))
+
+
+def _take_in_negations(ontology: Ontology, turn: Turn, labelled: Labelled) -> None:
+    """The alias in "nothing serious" is both words: "serious" alone would teach the opposite."""
+    for slot in labelled.slots:
+        if slot.place and not slot.mentions and ontology.facets[slot.facet].name in turn.inform:
+            start = negation_before(labelled.sentence.words[: slot.place[0]])
+            if start is not None:
+                slot.place = start, slot.place[1]
 
 
 def _outcome(ontology: Ontology, turn: Turn, labelled: Labelled) -> Outcome:

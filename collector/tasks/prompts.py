@@ -5,7 +5,10 @@ from typing import TypedDict
 from collector.database import Json
 from trainer.data.ontology import YES, Facet, Ontology
 from trainer.data.spec import Kind
+from trainer.language.forms import Form, is_adjective, is_plural, label_form
+from trainer.language.naming import remainder, spoken_name
 from trainer.language.ranges import name_values
+from trainer.language.templates import starts_with_vowel
 from trainer.language.turns import Act, Schema, as_list
 
 
@@ -44,13 +47,34 @@ def _cue(facet: Facet, act: Act, schema: Schema) -> Cue:
     if act is Act.DONTKNOW:
         lead = "you have no preference about"
         return Cue(facet=facet.name, lead=lead, value=facet.label, markable=False)
-    value = name_values(facet, as_list((schema.exclude | schema.inform)[facet.name]))
+    values = as_list((schema.exclude | schema.inform)[facet.name])
     if facet.kind is Kind.YES_NO:
-        lead = "you want" if value == YES else "you do not want"
+        lead = "you want" if values == [YES] else "you do not want"
+        lead += " it to be" * is_adjective(facet.label.casefold())
         return Cue(facet=facet.name, lead=lead, value=facet.label, markable=False)
+    subject, article, value = _plainly(facet, name_values(facet, values))
+    plural = is_plural(subject) and not facet.bounds
+    present, infinitive = ("include", "include") if plural else ("is", "be")
     lead = {
-        Act.INFORM: f"{facet.label} is",
-        Act.EXCLUDE: f"{facet.label} must not be",
-        Act.CHANGE: f"you changed your mind, and {facet.label} is now",
+        Act.INFORM: f"{subject} {present}",
+        Act.EXCLUDE: f"{subject} must not {infinitive}",
+        Act.CHANGE: f"you changed your mind, and {subject} {'now include' if plural else 'is now'}",
     }[act]
-    return Cue(facet=facet.name, lead=lead, value=value, markable=True)
+    return Cue(facet=facet.name, lead=f"{lead} {article}".strip(), value=value, markable=True)
+
+
+def _plainly(facet: Facet, label: str) -> tuple[str, str, str]:
+    """A cue's subject, the words between its verb and its value, and the value."""
+    form = label_form(spoken_name(facet, label), facet)
+    if rest := remainder(facet, label):
+        kind, excepted = rest
+        article = _article(excepted) if form is Form.COUNTED else ""
+        label = " ".join(filter(None, [f"{kind}, but not", article, excepted]))
+    if form is Form.COUNTED and any(" a {value}" in phrasing for phrasing in facet.phrasings):
+        return "it", _article(label), label  # "it is an Oscar winner"
+    article = {Form.DECADE: "in the", Form.DEFINITE: "the"}.get(form, "")
+    return facet.label, article, spoken_name(facet, label)
+
+
+def _article(noun: str) -> str:
+    return "an" if starts_with_vowel(noun) else "a"

@@ -11,7 +11,7 @@ import pytest
 import sqlalchemy as sa
 
 from collector.database import db
-from collector.harvest import harvest_new
+from collector.harvest import harvest_new, stored_templates
 from collector.models.accounts import AuditEntry
 from collector.models.sentences import Sentence, Status, Vote
 from collector.models.tasks import Task
@@ -91,6 +91,31 @@ def test_a_doubtful_sentence_waits_until_the_researcher_marks_it(app, written, a
 )
 def test_validators_marks_stand_if_two_agree(written, accept, researcher, second, templates):
     assert texts(researcher, accept(written(VAGUE), MARKS, second)) == templates
+
+
+@pytest.mark.parametrize("marked", [False, True], ids=["by validators", "by a researcher"])
+def test_a_slot_that_fits_no_value_is_dropped_from_a_stored_template(
+    app, written, accept, researcher, marked
+):
+    text = "I want a place that burns my tongue"
+    marks = {f"mark:cuisine:{start}": "on" for start in (20, 26, 29)}
+    campaign = accept(written(text), *[{} if marked else marks] * 2)
+    if marked:
+        researcher.post("/sentences/1/marks", **marks)
+    with app.app_context():
+        sentence = db.session.get(Sentence, 1)
+        assert sentence.template["text"] == text
+        sentence.template = {
+            "text": "I want a place that <CUISINE>",
+            "act": "inform",
+            "facets": ["cuisine"],
+        }
+        db.session.commit()
+        (template,) = stored_templates(campaign.dataset_id, rehearsal=False)
+    assert (template.text, template.values) == (text, THAI["inform"])
+    exported = template_set(researcher, campaign)
+    assert exported.templates == (template,) and exported.aliases[0].phrases == ("burns my tongue",)
+    assert rows(app, Sentence)[0].template["text"] == text
 
 
 def test_an_overruling_ends_the_voting_and_outlasts_votes_under_way(

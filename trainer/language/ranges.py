@@ -1,8 +1,12 @@
 """Words for a run of a range facet's bins."""
 
+import re
+
 from trainer.data.ontology import Facet
 from trainer.data.spec import CALENDAR_YEAR
+from trainer.language.forms import DECADE
 
+_ONE_NUMBER = re.compile(r"[\d.]+( [^\W\d]+)?")
 # By which ends are bounded. The first wording of each is the one shown to people.
 _AMOUNTS = {
     (True, True): ("between {low} and {high}{unit}", "{low} to {high}{unit}", "{low}-{high}{unit}"),
@@ -31,6 +35,24 @@ def range_phrases(facet: Facet, first: int, last: int) -> list[str]:
     unit = f" {facet.unit}" if facet.unit[:1].isalpha() else facet.unit
     words = {"low": f"{low:,.12g}", "high": f"{high:,.12g}", "unit": unit}
     return [wording.format(**words) for wording in _AMOUNTS[ends]]
+
+
+def faithful_phrases(facet: Facet, first: int, last: int) -> list[str]:
+    """Those of `range_phrases` that agree with the labels: "5 players" is not "5 to 6 players"."""
+    phrases, label = range_phrases(facet, first, last), facet.values[first]
+    if facet.unit[:1].isalpha():  # things are counted "over" and "under"
+        phrases = [phrase for phrase in phrases if not re.match("above|below", phrase)]
+    if any(map(_ONE_NUMBER.fullmatch, facet.values)):  # nor is "7 or more" then "over 7"
+        phrases = [phrase for phrase in phrases if not re.match("over|above|more than", phrase)]
+    if first != last or not _numbers(label) or re.search(rf"\b{DECADE}\b", label):
+        return phrases
+    if _ONE_NUMBER.fullmatch(label):
+        return []
+    return [phrase for phrase in phrases if _numbers(phrase) == _numbers(label)]
+
+
+def _numbers(phrase: str) -> list[float]:
+    return [float(number) for number in re.findall(r"\d+(?:\.\d+)?", phrase.replace(",", ""))]
 
 
 def name_values(facet: Facet, values: list[str]) -> str:

@@ -1,20 +1,23 @@
 """Turns schemas into sentences, whole arrays at a time."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from trainer.data.ontology import Indices
+from trainer.language.joining import following_starts, is_question, leading_end, opening_words
 from trainer.language.phrasebook import Part, Phrasebook
 from trainer.language.schemas import ACTS, NOTHING, WIDTH, SchemaBatch, to_schemas
 from trainer.language.templates import Template, starts_with_vowel, with_article
 from trainer.language.turns import Turn
 
-JOINERS = (", and ", ", ", " and ", ". Also, ", "; ")
-JOINED_PER_SCHEMA = 12  # two-facet sentences made by joining two templates
+REDRAWS = 3  # of a second sentence that begins as the first does
+JOINED_WEIGHT = 12  # joining two sentences is as likely as this many templates about both facets
 
 
 @dataclass(frozen=True)
@@ -24,41 +27,44 @@ class Speech:
 
 
 class Speaker:
+    """Draws a phrase for each value, and then a sentence whose slots take those phrases."""
+
     def __init__(self, phrasebook: Phrasebook, rng: np.random.Generator) -> None:
         self.phrasebook = phrasebook
         self.ontology = phrasebook.ontology
         self.templates_used: set[tuple[str, str]] = set()  # source and text
         self._rng = rng
-        # A sentence is WIDTH + 1 pieces of text with a value's phrase between each two. A piece
-        # before a phrase is kept in two forms, for a consonant and for a vowel to follow.
-        self._pieces: list[str] = []
-        self._places: list[list[int]] = []  # for each sentence: which place fills each gap
-        self._phrases = [""]
-        self._sentence_menus: dict[int, range] = {}
-        self._phrase_menus = {NOTHING: range(1)}
-        fixed = [pair in phrasebook.fixed_values for pair in self.ontology.value_index]
-        self._is_fixed = np.array([*fixed, False])
+        # A turn is WIDTH segments. Each is text, the phrase of one place or of none, and more text.
+        # The first text is kept in two forms, for a consonant and for a vowel to follow.
+        self._texts: list[str] = []
+        self._places: list[int] = []
+        self._asks: list[bool] = []  # the segment ends in a question, and another follows it
+        self._openings: list[int] = []
+        # The first phrase and the first part are those of an unused place.
+        self._phrases, self._vowels, self._part_of_phrase = [""], [False], [0]
+        self._parts: list[Part] = [Part("", ACTS[0])]
+        self._part_numbers: dict[Part, int] = {}
+        self._menus: dict[str, dict[int, range]] = defaultdict(dict, phrases={NOTHING: range(1)})
 
     def say(self, batch: SchemaBatch) -> Speech:
-        sentence = self._draw_sentences(batch)
         phrase = self._draw_phrases(batch)
-        places = np.array(self._places)[sentence]
-        rows = np.arange(len(batch))
-        pieces, phrases = pa.array(self._pieces), pa.array(self._phrases)
-        vowel = np.array([starts_with_vowel(text) for text in self._phrases])
-        first_piece = sentence * (2 * WIDTH + 1)
+        segments = self._draw_segments(np.array(self._part_of_phrase)[phrase], batch.asked)
+        places, vowel = np.array(self._places)[segments], np.array(self._vowels)
+        texts, phrases = pa.array(self._texts), pa.array(self._phrases)
+        text_lengths, phrase_lengths = (pc.utf8_length(a).to_numpy() for a in (texts, phrases))
 
-        parts, spans = [], np.full((len(batch), WIDTH, 2), NOTHING)
-        end = np.zeros(len(batch), np.int64)
-        for gap in range(WIDTH):
-            filled = places[:, gap] != NOTHING
-            filler = np.where(filled, phrase[rows, places[:, gap]], 0)
-            parts += [pieces.take(first_piece + 2 * gap + vowel[filler]), phrases.take(filler)]
-            start = end + pc.utf8_length(parts[-2]).to_numpy()
-            end = start + pc.utf8_length(parts[-1]).to_numpy()
-            spans[filled, places[filled, gap]] = np.stack([start, end], axis=1)[filled]
-        closing = pieces.take(first_piece + 2 * WIDTH)
-        return Speech(pc.binary_join_element_wise(*parts, closing, ""), spans)
+        pieces, spans = [], np.full((len(batch), WIDTH, 2), NOTHING)
+        rows, done = np.arange(len(batch)), np.zeros(len(batch), np.int64)
+        for segment, place in zip(segments.T, places.T, strict=True):
+            filled = place != NOTHING
+            filler = np.where(filled, phrase[rows, place], 0)
+            before, after = 3 * segment + vowel[filler], 3 * segment + 2
+            pieces += [texts.take(before), phrases.take(filler), texts.take(after)]
+            start = done + text_lengths[before]
+            end = start + phrase_lengths[filler]
+            spans[filled, place[filled]] = np.stack([start, end], axis=1)[filled]
+            done = end + text_lengths[after]
+        return Speech(pc.binary_join_element_wise(*pieces, ""), spans)
 
     def labelled_turns(self, batch: SchemaBatch) -> list[Turn]:
         speech = self.say(batch)
@@ -84,79 +90,113 @@ class Speaker:
             )
         ]
 
-    def _draw_sentences(self, batch: SchemaBatch) -> Indices:
-        fixed = np.where(self._is_fixed[batch.value] & (batch.value == batch.last), batch.value, -1)
-        columns = np.column_stack([batch.asked, batch.act, batch.facet, fixed]) + 1
-        sizes = [3, *np.repeat([len(ACTS), self.ontology.n_facets, self.ontology.n_values], WIDTH)]
-        keys = np.ravel_multi_index(tuple(columns.T), [size + 1 for size in sizes])
-
-        def add_menu(row: int) -> range:
-            parts = tuple(
-                Part(self.ontology.facets[facet].name, ACTS[act], self._value_name(value))
-                for act, facet, value in zip(
-                    batch.act[row], batch.facet[row], fixed[row], strict=True
-                )
-                if facet != NOTHING
-            )
-            return self._add_sentences(parts, bool(batch.asked[row]))
-
-        return self._draw(keys, self._sentence_menus, add_menu)
-
-    def _value_name(self, value: int) -> str | None:
-        return None if value == NOTHING else self.ontology.values[value]
-
     def _draw_phrases(self, batch: SchemaBatch) -> Indices:
-        value, last = batch.value.ravel(), batch.last.ravel()
-        keys = np.where(value == NOTHING, NOTHING, value * self.ontology.n_values + last)
+        """[turns, WIDTH]: indices of phrases. One that states no value is empty."""
+        asked = batch.asked.repeat(WIDTH)
+        act, facet, value, last = (
+            a.ravel() for a in (batch.act, batch.facet, batch.value, batch.last)
+        )
+        size = self.ontology.n_values
+        topic = np.where(value == NOTHING, size * size + facet, value * size + last)
+        keys = np.where(facet == NOTHING, NOTHING, (topic * len(ACTS) + act) * 2 + asked)
 
-        def add_menu(row: int) -> range:
-            start = len(self._phrases)
-            self._phrases += self.phrasebook.phrases(value[row], last[row])
+        def add_menu(at: int) -> range:
+            start, does = len(self._phrases), ACTS[act[at]]
+            said = [("", Part(self.ontology.facets[facet[at]].name, does))]
+            if value[at] != NOTHING:
+                said = self.phrasebook.phrases(value[at], last[at], does, bool(asked[at]))
+            for phrase, part in said:
+                if part not in self._part_numbers:
+                    self._part_numbers[part] = len(self._parts)
+                    self._parts.append(part)
+                self._phrases.append(phrase)
+                self._vowels.append(starts_with_vowel(phrase))
+                self._part_of_phrase.append(self._part_numbers[part])
             return range(start, len(self._phrases))
 
-        return self._draw(keys, self._phrase_menus, add_menu).reshape(-1, WIDTH)
+        return self._rng.integers(*self._bounds("phrases", keys, add_menu)).reshape(-1, WIDTH)
 
-    def _draw(
-        self, keys: Indices, menus: dict[int, range], add_menu: Callable[[int], range]
-    ) -> Indices:
-        """A random entry of each key's menu, making a menu from the first row that needs it."""
+    def _draw_segments(self, parts: Indices, asked: NDArray[np.bool_]) -> Indices:
+        """[turns, WIDTH]: those of one template, or of two that are joined."""
+
+        def add_menu(row: int) -> range:
+            said = tuple(self._parts[part] for part in parts[row] if part)
+            start = len(self._places)
+            for template in self.phrasebook.templates(said, bool(asked[row])):
+                for _ in range(self.phrasebook.weight(template)):
+                    self._add_whole(template, said)
+            return range(start, len(self._places))
+
+        keys = (parts[:, 0] << 31 | parts[:, 1]) * 2 + asked
+        start, stop = self._bounds("wholes", keys, add_menu)
+        drawn = self._rng.integers((stop - start) // WIDTH + JOINED_WEIGHT * (parts[:, 1] > 0))
+        segments = (start + WIDTH * drawn)[:, None] + np.arange(WIDTH)
+        if (joined := segments[:, 0] >= stop).any():
+            segments[joined] = self._draw_joined(parts[joined], asked[joined])
+        return segments
+
+    def _draw_joined(self, parts: Indices, asked: NDArray[np.bool_]) -> Indices:
+        first, second = parts.T
+
+        def add_leading(row: int) -> range:
+            start, part = len(self._places), self._parts[first[row]]
+            for template in self.phrasebook.leading(part, bool(asked[row])):
+                pieces = [*template.pieces[:-1], leading_end(template)]
+                self._add(template, pieces, part, 0, is_question(template))
+            return range(start, len(self._places))
+
+        def add_following(row: int) -> range:
+            start, part = len(self._places), self._parts[second[row]]
+            for template in self.phrasebook.following(part, bool(asked[row])):
+                for opening in following_starts(template, bool(after_question[row])):
+                    self._add(template, [opening, *template.pieces[1:]], part, 1)
+            return range(start, len(self._places))
+
+        leading = self._rng.integers(*self._bounds("leading", first * 2 + asked, add_leading))
+        after_question = np.array(self._asks)[leading]
+        keys = (second * 2 + asked) * 2 + after_question
+        bounds = self._bounds("following", keys, add_following)
+        following, openings = self._rng.integers(bounds[0], bounds[1]), np.array(self._openings)
+        for _ in range(REDRAWS):
+            alike = openings[leading] == openings[following]
+            following[alike] = self._rng.integers(*bounds[:, alike])
+        return np.stack([leading, following], axis=1)
+
+    def _bounds(self, kind: str, keys: Indices, add_menu: Callable[[int], range]) -> Indices:
+        """[2, keys]: each key's menu, which is made from the first row that needs it."""
+        menus = self._menus[kind]
         distinct, first_rows, inverse = np.unique(keys, return_index=True, return_inverse=True)
         for key, row in zip(distinct.tolist(), first_rows.tolist(), strict=True):
             if key not in menus:
                 menus[key] = add_menu(row)
-        bounds = np.array([(menus[key].start, menus[key].stop) for key in distinct.tolist()])
-        return self._rng.integers(*bounds[inverse].T)
+        bounds = [(menus[key].start, menus[key].stop) for key in distinct.tolist()]
+        return np.array(bounds, np.int64).reshape(-1, 2)[inverse].T
 
-    def _add_sentences(self, parts: tuple[Part, ...], asked: bool) -> range:
-        start = len(self._places)
-        for template in self.phrasebook.templates(parts, asked):
-            self._add([template], template.pieces, parts)
-        if len(parts) > 1:
-            firsts, seconds = (self._clearest(part, asked) for part in parts)
-            sizes = len(firsts), len(JOINERS), len(seconds)
-            for first, joiner, second in self._rng.integers(sizes, size=(JOINED_PER_SCHEMA, 3)):
-                pair = [firsts[first], seconds[second]]
-                self._add(pair, _joined(pair[0].pieces, JOINERS[joiner], pair[1].pieces), parts)
-        return range(start, len(self._places))
+    def _add_whole(self, template: Template, parts: tuple[Part, ...]) -> None:
+        """WIDTH segments: one for each slot, then the closing text and empty ones."""
+        facets, slots = [part.facet for part in parts], template.slots
+        *befores, closing = template.pieces
+        for gap in range(WIDTH):
+            after = closing if gap == WIDTH - 1 else ""
+            if gap < len(slots):
+                place = facets.index(slots[gap])
+                self._add(template, [befores[gap], after], parts[place], place)
+            else:
+                self._add(template, [after])
 
-    def _clearest(self, part: Part, asked: bool) -> list[Template]:
-        """After two questions a bare "yes" could answer either, so prefer whole statements."""
-        templates = self.phrasebook.templates((part,), asked)
-        return [template for template in templates if not template.answer_only] or templates
-
-    def _add(self, templates: list[Template], pieces: list[str], parts: tuple[Part, ...]) -> None:
-        facets = [part.facet for part in parts]
-        places = [facets.index(facet) for template in templates for facet in template.slots]
-        for piece in pieces[:-1]:
-            self._pieces += [with_article(piece, False), with_article(piece, True)]
-        unused = WIDTH - len(places)
-        self._pieces += [""] * 2 * unused + pieces[-1:]
-        self._places.append(places + [NOTHING] * unused)
-        self.templates_used.update((template.source, template.text) for template in templates)
-
-
-def _joined(first: list[str], joiner: str, second: list[str]) -> list[str]:
-    opening = second[0]
-    if opening[1:2].islower() or opening.startswith("A "):  # but not "I" or an abbreviation
-        opening = opening[0].lower() + opening[1:]
-    return [*first[:-1], first[-1].rstrip(".!? ") + joiner + opening, *second[1:]]
+    def _add(
+        self,
+        template: Template,
+        pieces: list[str],
+        part: Part | None = None,
+        place: int = NOTHING,
+        asks: bool = False,
+    ) -> None:
+        """A segment of the template: two pieces with the part's phrase between them, or one."""
+        has_slot = part is not None and len(pieces) > 1
+        before = pieces[0] + self.phrasebook.article(template, part) if part and has_slot else ""
+        self._texts += [with_article(before, False), with_article(before, True), pieces[-1]]
+        self._places.append(place if has_slot else NOTHING)
+        self._asks.append(asks)
+        self._openings.append(opening_words(template))
+        self.templates_used.add((template.source, template.text))

@@ -8,6 +8,7 @@ from importlib import resources
 from trainer.data.dataset import Split
 from trainer.data.ontology import NO, YES, Facet, Ontology
 from trainer.data.spec import Kind
+from trainer.language.forms import is_adjective, is_dated, is_plural
 from trainer.language.templates import (
     Template,
     escape,
@@ -38,6 +39,7 @@ def starter_templates(ontology: Ontology) -> list[tuple[Template, Split]]:
                         source="starter",
                         values=values,
                         answer_only=answer_only,
+                        vouched=(facet.name,) * bool(facet.phrasings and "{phrasing}" in sentence),
                     ),
                     split,
                 )
@@ -47,17 +49,23 @@ def starter_templates(ontology: Ontology) -> list[tuple[Template, Split]]:
     return starters
 
 
-def _sections_for(facet: Facet) -> Iterator[tuple[str, Act, dict[str, str]]]:
-    yield "dontknow", Act.DONTKNOW, {}
+def _sections_for(facet: Facet) -> Iterator[tuple[str, Act, dict[str, str | tuple[str, ...]]]]:
     if facet.kind is Kind.YES_NO:
-        yield "inform-yes", Act.INFORM, {facet.name: YES}
-        yield "inform-no", Act.INFORM, {facet.name: NO}
+        quality = "-quality" * is_adjective(facet.label.casefold())
+        yield f"dontknow-yes-no{quality}", Act.DONTKNOW, {}
+        yield "shrugs-yes-no", Act.DONTKNOW, {}
+        for value in (YES, NO):
+            yield f"inform-{value}{quality}", Act.INFORM, {facet.name: value}
+            yield value, Act.INFORM, {facet.name: value}
         return
-    yield "inform", Act.INFORM, {}
-    yield "exclude", Act.EXCLUDE, {}
-    yield "change", Act.CHANGE, {}
-    if facet.kind is not Kind.RANGE:
+    for act in (Act.DONTKNOW, Act.INFORM, Act.EXCLUDE, Act.CHANGE):
+        yield act, act, {}
+    # "Street" says nothing without the "parking" that all its phrasings give it.
+    needs_label = all(f"{{value}} {facet.label}" in each for each in facet.phrasings or [""])
+    needs_label |= facet.label.casefold().endswith((" id", "code"))
+    if facet.kind is not Kind.RANGE and not needs_label:
         yield "inform-category", Act.INFORM, {}
+        yield "exclude-category", Act.EXCLUDE, {}
 
 
 def _section(name: str) -> Iterator[tuple[str, bool, Split]]:
@@ -67,13 +75,38 @@ def _section(name: str) -> Iterator[tuple[str, bool, Split]]:
 
 
 def _adapted(sentence: str, facet: Facet, item: str) -> list[str]:
-    words = {"item": escape(item), "label": escape(facet.label), "value": placeholder(facet.name)}
-    before, noun, after = sentence.partition("{item}")
-    if noun:
-        sentence = with_article(before, starts_with_vowel(item)) + noun + after
-    phrasings = facet.phrasings or ("whose {label} is {value}", "with {label} {value}")
-    variants = dict.fromkeys(sentence.replace("{phrasing}", escape(p)) for p in phrasings)
-    return [
-        re.sub(r"\{(item|label|value)\}", lambda match: words[match[1]], variant)
-        for variant in variants
-    ]
+    plural = is_plural(facet.label)
+    words = {
+        "item": escape(item),
+        "items": escape(re.sub(r"(s|x|[cs]h)$", r"\1e", re.sub(r"(?<=[^aeiou])y$", "ie", item)))
+        + "s",
+        "label": escape(facet.label.removesuffix(" name")),
+        "value": placeholder(facet.name),
+        "is": "are" if plural else "is",
+        "includes": ("are" if facet.bounds else "include") if plural else "is",
+        "include": "include" if plural and not facet.bounds else "be",
+        "does": "do" if plural else "does",
+    }
+    variants = [sentence]
+    if "{phrasing}" in sentence:
+        variants = [sentence.replace("{phrasing}", escape(each)) for each in _phrasings(facet)]
+
+    def filled(match: re.Match[str]) -> str:
+        return with_article(match[1], starts_with_vowel(words[match[2]])) + words[match[2]]
+
+    return [re.sub(rf"((?:\b[Aa] )?)\{{({'|'.join(words)})\}}", filled, each) for each in variants]
+
+
+def _phrasings(facet: Facet) -> list[str]:
+    """The facet's own, or else those that its label and its kind suggest."""
+    if facet.phrasings:
+        return [_SENTENCES["rephrased"].get(phrasing, phrasing) for phrasing in facet.phrasings]
+    subject = facet.label.casefold().removesuffix(" name").removesuffix("s")
+    kind = "plural" if is_plural(facet.label) else "category"
+    if is_dated(facet):
+        kind = "date"
+    elif facet.kind is Kind.RANGE:
+        kind = "count" if facet.unit and facet.unit in facet.label.split() else "range"
+    by_subject = _SENTENCES["phrasings-by-label"].items()
+    usual = [each for labels, listed in by_subject if subject in labels.split() for each in listed]
+    return [*usual, *_SENTENCES["phrasings"][kind]]

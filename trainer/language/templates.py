@@ -31,13 +31,16 @@ class Template(BaseModel):
     act: Act
     facets: tuple[str, ...] = ()
     source: Literal["collected", "starter"] = "collected"
-    values: dict[str, str] = {}  # facets stated without a placeholder: "sure" -> yes
+    # Facets stated without a placeholder: "sure" -> yes. A run of bins is several values.
+    values: dict[str, str | tuple[str, ...]] = {}
     other_acts: dict[str, Act] = {}  # facets with which the sentence does something else
     answer_only: bool = False  # it makes sense only after the agent asked for its facets
+    # Facets whose slot held a label that the grammar would not have put there: "I want a Merlot".
+    vouched: tuple[str, ...] = ()
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if strays := {*self.values, *self.other_acts} - set(self.facets):
+        if strays := {*self.values, *self.other_acts, *self.vouched} - set(self.facets):
             raise ValueError(f"{self.text!r} does not list {min(strays)!r} among its facets")
         if (self.act is Act.THANKS) == bool(self.facets) and self.act is not Act.DONTKNOW:
             raise ValueError(f"{self.text!r}: thanks has no facets, and other acts need one")
@@ -54,6 +57,11 @@ class Template(BaseModel):
     @property
     def acts(self) -> dict[str, Act]:
         return {name: self.other_acts.get(name, self.act) for name in self.facets}
+
+    def carries(self, facet: str) -> tuple[str, ...]:
+        """The values that the sentence states of `facet` without a placeholder."""
+        said = self.values.get(facet, ())
+        return (said,) if isinstance(said, str) else tuple(said)
 
     @property
     def pieces(self) -> list[str]:

@@ -49,7 +49,13 @@ class Spelling:
     def template(self, template: Template) -> Template:
         changes = {
             "facets": tuple(map(self.facet, template.facets)),
-            "values": self._stated(dict(template.values)),
+            "values": {
+                self.facet(name): self.value(name, said)
+                if isinstance(said, str)
+                else tuple(self.value(name, each) for each in said)
+                for name, said in template.values.items()
+            },
+            "vouched": tuple(map(self.facet, template.vouched)),
             "other_acts": {self.facet(name): act for name, act in template.other_acts.items()},
         }
         return template.model_copy(update=changes)

@@ -39,7 +39,7 @@ SPEC = DomainSpec(
         "cuisine": FacetSpec(
             kind=Kind.CATEGORIES,
             questions=("What kind of food would you like?", "Which cuisine are you after?"),
-            phrasings=("serving {value} food", "that does {value}", "for {value}"),
+            phrasings=("serving {value} food", "that does {value}", "known for {value}"),
             aliases={"Barbecue": ("BBQ", "barbeque"), "Japanese": ("sushi", "ramen")},
         ),
         "city": FacetSpec(
@@ -52,7 +52,7 @@ SPEC = DomainSpec(
             kind=Kind.CATEGORY,
             label="price range",
             questions=("Cheap, moderate or expensive?", "What price range suits you?"),
-            phrasings=("that is {value}", "with {value} prices"),
+            phrasings=("that is {value}", "in the {value} price range"),
             aliases={
                 "cheap": ("inexpensive", "affordable", "budget"),
                 "moderate": ("mid-priced", "moderately priced", "mid-range"),
