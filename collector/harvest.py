@@ -1,6 +1,5 @@
 """Makes templates of accepted sentences. One that is in doubt waits for someone to mark it."""
 
-import contextlib
 from collections import Counter
 
 import sqlalchemy as sa
@@ -18,7 +17,6 @@ from collector.quality.verdicts import VOTES_TO_DECIDE
 from collector.tasks.marking import Span, reworded
 from collector.tasks.prompts import Question, prompt_for
 from trainer.data.ontology import Ontology
-from trainer.errors import InputError
 from trainer.language.templates import Alias, Template, distinct
 from trainer.language.turns import Turn
 
@@ -75,27 +73,14 @@ def mark(sentence: Sentence, spans: dict[str, Span]) -> None:
 
 
 def stored_templates(dataset_id: int, rehearsal: bool) -> tuple[Template, ...]:
-    ontology = open_dataset(db.session.get_one(StoredDataset, dataset_id)).catalog.ontology
-    rows = (
-        sa.select(Sentence.template, Sentence.schema, Sentence.text, Sentence.spans)
+    templates = (
+        sa.select(Sentence.template)
         .join(Campaign)
         .where(Campaign.dataset_id == dataset_id, Campaign.rehearsal == rehearsal)
         .where(Sentence.status == Status.TEMPLATE)
         .order_by(Sentence.id)
     )
-    return distinct(_up_to_date(ontology, *row) for row in db.session.execute(rows))
-
-
-def _up_to_date(
-    ontology: Ontology, stored: Json | None, schema: Json, text: str, spans: Json | None
-) -> Template:
-    """Earlier versions gave a slot to any reworded value, so such a template is made anew."""
-    stated = schema.get("exclude", {}) | schema.get("inform", {})
-    said = {name: text[start:end] for name, (start, end) in (spans or {}).items()}
-    if any(words.casefold() != str(stated.get(name)).casefold() for name, words in said.items()):
-        with contextlib.suppress(InputError):
-            return template_from_spans(ontology, Turn(**schema, text=text, spans=spans or {}))
-    return Template.model_validate(stored)
+    return distinct(map(Template.model_validate, db.session.scalars(templates)))
 
 
 def _store(sentence: Sentence, outcome: Outcome) -> None:

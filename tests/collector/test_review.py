@@ -11,7 +11,7 @@ import pytest
 import sqlalchemy as sa
 
 from collector.database import db
-from collector.harvest import harvest_new, stored_templates
+from collector.harvest import harvest_new
 from collector.models.accounts import AuditEntry
 from collector.models.sentences import Sentence, Status, Vote
 from collector.models.tasks import Task
@@ -111,10 +111,9 @@ def test_a_slot_that_fits_no_value_is_dropped_from_a_stored_template(
             "facets": ["cuisine"],
         }
         db.session.commit()
-        (template,) = stored_templates(campaign.dataset_id, rehearsal=False)
-    assert (template.text, template.values) == (text, THAI["inform"])
     exported = template_set(researcher, campaign)
-    assert exported.templates == (template,) and exported.aliases[0].phrases == ("burns my tongue",)
+    assert [(each.text, each.values) for each in exported.templates] == [(text, THAI["inform"])]
+    assert exported.aliases[0].phrases == ("burns my tongue",)
     assert rows(app, Sentence)[0].template["text"] == text
 
 

@@ -53,7 +53,7 @@ def leading_end(template: Template) -> str:
 
 def opening_words(template: Template) -> int:
     """A number that two sentences share if they begin alike, as no two that are joined should."""
-    return zlib.crc32(" ".join(template.text.casefold().split()[:2]).encode())
+    return zlib.crc32(" ".join(template.text.casefold().split(" ", 2)[:2]).encode())
 
 
 def following_starts(template: Template, after_question: bool) -> list[str]:

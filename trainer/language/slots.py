@@ -285,8 +285,10 @@ class Grammar:
             return Position.NOWHERE, False
         if word in _PREPOSITIONS:
             position = _PREPOSITIONS[word]
-            if is_measured(self.facet) and word in ("of", "to", "at"):
+            if is_measured(self.facet) and word in ("to", "at"):
                 position = Position.VALUE
+            elif is_dated(self.facet) and word == "of":
+                position = Position.ORIGIN
             return position, plain and phrased
         return Position.DATED if is_dated(self.facet) else Position.OBJECT, plain and phrased
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
@@ -163,14 +164,16 @@ class Speaker:
         return np.stack([leading, following], axis=1)
 
     def _bounds(self, kind: str, keys: Indices, add_menu: Callable[[int], range]) -> Indices:
-        """[2, keys]: each key's menu, which is made from the first row that needs it."""
+        """[2, keys]: each key's menu, which is made from a row that needs it."""
         menus = self._menus[kind]
-        distinct, first_rows, inverse = np.unique(keys, return_index=True, return_inverse=True)
-        for key, row in zip(distinct.tolist(), first_rows.tolist(), strict=True):
+        inverse, distinct = pd.factorize(keys)
+        rows = np.empty(len(distinct), np.int64)
+        rows[inverse] = np.arange(len(keys))
+        for key, row in zip(distinct.tolist(), rows.tolist(), strict=True):
             if key not in menus:
                 menus[key] = add_menu(row)
         bounds = [(menus[key].start, menus[key].stop) for key in distinct.tolist()]
-        return np.array(bounds, np.int64).reshape(-1, 2)[inverse].T
+        return np.array(bounds, np.int64).reshape(-1, 2).T.take(inverse, axis=1)
 
     def _add_whole(self, template: Template, parts: tuple[Part, ...]) -> None:
         """WIDTH segments: one for each slot, then the closing text and empty ones."""

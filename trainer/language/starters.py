@@ -19,6 +19,7 @@ from trainer.language.templates import (
 from trainer.language.turns import Act
 
 SPLIT_CYCLE = (Split.TRAIN, Split.TRAIN, Split.DEV, Split.TRAIN, Split.TEST)
+_FIELD = re.compile(r"((?:\b[Aa] )?)\{(items?|label|value|is|does|includes?)\}")
 _SENTENCES = tomllib.loads((resources.files(__package__) / "starters.toml").read_text("utf-8"))
 
 
@@ -29,6 +30,7 @@ def starter_templates(ontology: Ontology) -> list[tuple[Template, Split]]:
         for text, _, split in _section("thanks")
     ]
     for facet in ontology.facets:
+        words, phrasings = _words_for(facet, ontology.item), _phrasings(facet)
         for section, act, values in _sections_for(facet):
             starters += [
                 (
@@ -44,7 +46,7 @@ def starter_templates(ontology: Ontology) -> list[tuple[Template, Split]]:
                     split,
                 )
                 for sentence, answer_only, split in _section(section)
-                for text in _adapted(sentence, facet, ontology.item)
+                for text in _adapted(sentence, words, phrasings)
             ]
     return starters
 
@@ -74,27 +76,29 @@ def _section(name: str) -> Iterator[tuple[str, bool, Split]]:
             yield sentence, role == "answers", SPLIT_CYCLE[position % len(SPLIT_CYCLE)]
 
 
-def _adapted(sentence: str, facet: Facet, item: str) -> list[str]:
-    plural = is_plural(facet.label)
-    words = {
-        "item": escape(item),
-        "items": escape(re.sub(r"(s|x|[cs]h)$", r"\1e", re.sub(r"(?<=[^aeiou])y$", "ie", item)))
-        + "s",
-        "label": escape(facet.label.removesuffix(" name")),
-        "value": placeholder(facet.name),
-        "is": "are" if plural else "is",
-        "includes": ("are" if facet.bounds else "include") if plural else "is",
-        "include": "include" if plural and not facet.bounds else "be",
-        "does": "do" if plural else "does",
-    }
-    variants = [sentence]
-    if "{phrasing}" in sentence:
-        variants = [sentence.replace("{phrasing}", escape(each)) for each in _phrasings(facet)]
-
+def _adapted(sentence: str, words: dict[str, str], phrasings: list[str]) -> list[str]:
     def filled(match: re.Match[str]) -> str:
         return with_article(match[1], starts_with_vowel(words[match[2]])) + words[match[2]]
 
-    return [re.sub(rf"((?:\b[Aa] )?)\{{({'|'.join(words)})\}}", filled, each) for each in variants]
+    variants = dict.fromkeys(sentence.replace("{phrasing}", escape(each)) for each in phrasings)
+    return [_FIELD.sub(filled, variant) for variant in variants]
+
+
+def _words_for(facet: Facet, item: str) -> dict[str, str]:
+    """What stands for each of the sentences' fields."""
+    plural = is_plural(facet.label)
+    several = plural and not facet.bounds  # "the mechanics include", but "the votes are"
+    stem = re.sub(r"(ss|x|[cs]h)$", r"\1e", re.sub(r"(?<=[^aeiou])y$", "ie", item))
+    return {
+        "item": escape(item),
+        "items": escape(stem.removesuffix("s") + "s"),
+        "label": escape(facet.label.removesuffix(" name")),
+        "value": placeholder(facet.name),
+        "is": "are" if plural else "is",
+        "does": "do" if plural else "does",
+        "includes": "include" if several else "are" if plural else "is",
+        "include": "include" if several else "be",
+    }
 
 
 def _phrasings(facet: Facet) -> list[str]:

@@ -161,4 +161,6 @@ def starts_with_vowel(phrase: str) -> bool:
 
 def with_article(before: str, vowel: bool) -> str:
     """`before`, with a closing "a" or "an" chosen to suit the sound that follows."""
+    if not before.endswith(("a ", "A ", "an ", "An ")):  # as most do not; it saves the search
+        return before
     return _ARTICLE_AT_END.sub(r"\1\2n " if vowel else r"\1\2 ", before)
