@@ -15,13 +15,18 @@ from trainer.chat.messages import ChatState, Reply
 from trainer.errors import InputError
 
 MAX_MESSAGE = limits.MESSAGE_LENGTH
+QUOTED = 80  # characters of a message, in a refusal
 DELETED = "This chat has been deleted, so your message was not sent."
 
 
 def start(run: StoredRun, user: str | None) -> Conversation:
-    with agents.in_use(run) as loaded:
-        agent = loaded.chat
-    agent.data.user_row(user)  # refuses an unknown one
+    try:
+        with agents.in_use(run) as loaded:
+            agent = loaded.chat
+    except TimeoutError as busy:
+        raise Refused("The server is busy with another chat. Try again in a minute.") from busy
+    if user is not None and user not in agent.data.dataset.user_index:
+        raise Refused(f"The run's dataset has no user {user!r}. Give a known id, or none.")
     conversation = Conversation(
         run=run,
         greeting=agent.greeting,
@@ -54,11 +59,13 @@ def send(conversation: Conversation, text: str, position: int) -> None:
         if answer:
             conversation.state, exchange.reply = (part.model_dump(mode="json") for part in answer)
     elif not 0 <= position < len(answered):
-        raise Refused(f"This page was out of date, so “{text}” was not sent. Send it again.")
+        raise Refused(
+            f"This page was out of date, so “{_start_of(text)}” was not sent. Send it again."
+        )
     elif answered[position] != text:
         raise Refused(
-            f"“{answered[position]}” had already been stored and answered at that point, so "
-            f"“{text}” was not sent. The chat is up to date now; send it again to add it."
+            f"“{_start_of(answered[position])}” had already been stored and answered, so "
+            f"“{_start_of(text)}” was not sent. Send it again to add it to the chat."
         )
     db.session.commit()
 
@@ -73,6 +80,10 @@ def delete_chats(which: sa.ColumnElement[bool]) -> None:
     chosen = sa.select(Conversation.id).where(which).with_for_update()  # a turn may be under way
     db.session.execute(sa.delete(Exchange).where(Exchange.conversation_id.in_(chosen)))
     db.session.execute(sa.delete(Conversation).where(which))
+
+
+def _start_of(text: str) -> str:
+    return text[:QUOTED] + "…" * (len(text) > QUOTED)
 
 
 def _answer(run: StoredRun, state: ChatState, text: str) -> tuple[ChatState, Reply] | None:

@@ -93,8 +93,9 @@ def delete_dataset(dataset: str) -> None:
     from collector.models.library import StoredDataset
 
     stored = find(StoredDataset, dataset)
-    deleting.delete_dataset(stored, ACTOR, only_version=dataset == stored.fingerprint)
+    deleted = deleting.delete_dataset(stored, ACTOR, only_version=dataset == stored.fingerprint)
     remove_deleted()
+    click.echo(f"Deleted {deleted}.", err=True)
 
 
 @delete.command("run")
@@ -105,8 +106,9 @@ def delete_run(run: str) -> None:
     """Delete RUN, and researchers' chats with it."""
     from collector.library import deleting, remove_deleted
 
-    deleting.delete_run(_only_run(run), ACTOR)
+    deleted = deleting.delete_run(_only_run(run), ACTOR)
     remove_deleted()
+    click.echo(f"Deleted {deleted}.", err=True)
 
 
 def _added(stored: "Stored", as_json: bool) -> None:
