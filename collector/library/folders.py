@@ -40,11 +40,16 @@ def open_dataset(stored: StoredDataset) -> Dataset:
 def keep_and_lock(model: type[Stored], fingerprint: str, source: Path) -> None:
     """Copy `source` in, and then lock the library: workers should not wait for the copying."""
     place = _shelf(model) / fingerprint
-    if not _is_whole(model, place):  # equal fingerprints mean equal contents
-        _copy(source, place)
-    lock_library()
-    if not place.exists():  # the same contents were deleted a moment ago
-        _copy(source, place)
+    with suppress(OSError):  # another process may be adding or removing the same contents
+        if not _is_whole(model, place):  # equal fingerprints mean equal contents
+            storage.copy_folder(source, place)
+    lock_library()  # from here on, nobody removes it
+    try:
+        if not place.exists():
+            storage.copy_folder(source, place)
+    except OSError:
+        if not place.exists():  # otherwise another process has just added it
+            raise
 
 
 def mark_deleted(stored: Stored) -> None:
@@ -92,11 +97,3 @@ def _is_whole(model: type[Stored], place: Path) -> bool:
             return load_dataset(place).fingerprint == place.name
         return bool(read_record(place))
     return False
-
-
-def _copy(source: Path, place: Path) -> None:
-    try:
-        storage.copy_folder(source, place)
-    except OSError:
-        if not place.exists():  # otherwise another process has just added it
-            raise
