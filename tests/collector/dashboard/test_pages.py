@@ -127,7 +127,7 @@ def test_every_page(
     researcher.post("/chats/1", text="Thai food, just recommend something", position=0)
     runs = "&".join(f"runs={run.fingerprint}" for run in rows(app, StoredRun))
     visit("/runs", "/runs/new", "/runs/1", f"/runs/compare?{runs}", "/jobs/1", "/chats/1")
-    visit("/chats", "/", "/accounts", "/audit")
+    visit("/chats", "/chats/2", "/", "/accounts", "/audit")
     visit(f"{here}/manage", f"{here}/preview", f"{here}/edit")
     assert not inspector.faults
     assert pages_of(app) <= drawn
