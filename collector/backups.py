@@ -18,6 +18,7 @@ from collector.app import create_app
 from collector.database import db
 from collector.errors import Refused
 from collector.home import DATABASE, SIGNING_KEY, Home, current_home
+from collector.library import files_kept
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.library import StoredDataset, StoredRun
 from collector.models.payments import SETTLED, Launch, Payment
@@ -33,7 +34,7 @@ ROWS_AT_ONCE = 2000
 def back_up(out: Path) -> None:
     """The database as of one moment, and the datasets and runs that it names, all checked."""
     home = current_home()
-    with storage.writing_folder(out, KIND) as draft:
+    with files_kept(), storage.writing_folder(out, KIND) as draft:
         draft.chmod(0o700)  # it holds workers' links and researchers' sessions
         shutil.copy(home.folder / SIGNING_KEY, draft)
         if db.engine.name == "sqlite":

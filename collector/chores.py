@@ -13,6 +13,7 @@ from flask import Flask
 from collector.database import db
 from collector.harvest import harvest_new
 from collector.jobs.queue import dispatch
+from collector.library import remove_deleted
 from collector.models.campaigns import Aim, Campaign, CampaignState, Rule
 from collector.models.sentences import Sentence
 from collector.payments.outbox import run_outbox
@@ -48,6 +49,7 @@ CHORES = [
     Chore(run_outbox, 2),
     Chore(dispatch, 2),
     Chore(time_out, 30),
+    Chore(remove_deleted, 60),
     Chore(weigh_votes, 20),
     Chore(harvest_new, 10),
     Chore(aim_campaigns, AIM_SECONDS),

@@ -28,7 +28,7 @@ def refill(html: str, sent: SentForm, message: str, tone: str) -> str:
     notice = render_template("dashboard/_refusal.html", message=message, tone=tone, typed=typed)
     if found:
         _fill(found, sent.fields)
-        for details in found.find_parents("details"):
+        for details in [*found.find_parents("details"), *found.select("details")]:
             details["open"] = ""
     place = found if found and not found.has_attr("hidden") else main
     place.insert(0, BeautifulSoup(notice, "html.parser"))

@@ -33,7 +33,7 @@ def prepare_demo() -> str:
     if not library.newest_first(StoredDataset):
         library.add_sample_dataset()
         db.session.commit()
-    dataset = library.find(StoredDataset, library.SAMPLE_NAME)
+    dataset = library.newest_first(StoredDataset)[-1]  # a visitor may have renamed it
     if not library.newest_first(StoredRun):
         _train(dataset)
     if not campaigns.collections():

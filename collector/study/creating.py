@@ -14,7 +14,7 @@ from collector.models.library import StoredDataset, StoredRun
 from collector.models.studies import Arm, Study
 from collector.study.settings import StudySettings
 from collector.study.targets import draw_targets, shown_of
-from trainer.data.dataset import Split
+from trainer.data.dataset import Split, load_dataset
 from trainer.settings import USERS, UserSettings
 
 LONGEST_LIST = 50
@@ -120,7 +120,8 @@ def _dataset_of(run: StoredRun) -> StoredDataset:
     known = sa.select(StoredDataset).filter_by(fingerprint=run.record.dataset_fingerprint)
     stored = db.session.scalar(known)
     if stored is None:
-        stored = library.add_dataset(folder_of(run) / DATASET, f"Dataset of {run.name}")
+        own = load_dataset(folder_of(run) / DATASET)
+        stored = library.add_new_dataset(own, f"Dataset of {run.name}")
         db.session.commit()  # or workers would wait for this transaction while targets are drawn
     return stored
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from click.testing import CliRunner
@@ -19,6 +20,7 @@ from collector.models.tasks import Task
 from tests.collector.dashboard.pages import form_on, prepare, press
 from tests.collector.dashboard.test_datasets import ITEMS, upload
 from tests.collector.people import rows
+from trainer import storage
 from trainer.data.importing import import_source
 from trainer.data.readers.sample import generate_sample
 
@@ -135,6 +137,22 @@ def test_files_go_only_once_no_row_and_no_backup_needs_them(app, sample_dataset)
         assert sample_dataset.fingerprint in on_disk(app, "datasets") and not names(app)
         library.remove_deleted()
         assert not on_disk(app, "datasets")
+
+
+def test_a_deletion_during_a_backup_leaves_the_backup_whole(
+    app, researcher, command, tmp_path, monkeypatch
+):
+    upload(researcher)
+    (stored,), open_folder = rows(app, StoredDataset), storage.open_folder
+
+    def delete_first(*arguments, **options):
+        with ThreadPoolExecutor() as elsewhere:
+            elsewhere.submit(researcher.post, "/datasets/1/delete").result()
+        open_folder(*arguments, **options)
+
+    monkeypatch.setattr(storage, "open_folder", delete_first)
+    assert command("backup", "--out", tmp_path / "backup").exit_code == 0 and not names(app)
+    assert (tmp_path / "backup" / "datasets" / stored.fingerprint / "items.parquet").exists()
 
 
 def test_runs_with_one_name_stay_apart(
