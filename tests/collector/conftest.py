@@ -6,17 +6,22 @@ from collector import accounts, library
 from collector.app import create_app
 from collector.campaigns import create_collection
 from collector.database import db
+from collector.home import Home
 from collector.models.campaigns import CampaignState
 from collector.settings import CollectionSettings
 from collector.tasks.places import time_out
 from tests.collector.browser import chromium, live_server, open_page  # noqa: F401
 from tests.collector.databases import database_url  # noqa: F401
 from tests.collector.people import Researcher, Visitor
+from tests.collector.shortcuts import create_tables, shared_pages_and_cheap_passwords  # noqa: F401
 
 
 @pytest.fixture
 def app(tmp_path, database_url):  # noqa: F811
-    app = create_app(tmp_path / "home", database_url)
+    home = Home(tmp_path / "home")
+    home.create()
+    create_tables(database_url or home.database_url)
+    app = create_app(home.folder, database_url)
     app.testing = True
     yield app
     with app.app_context():

@@ -8,6 +8,10 @@ import pytest
 import sqlalchemy as sa
 
 DATABASES = ["sqlite", "postgresql"]
+# For a long test that would show nothing more on a second database.
+on_sqlite, on_postgresql = (
+    pytest.mark.parametrize("database_url", [kind], indirect=True) for kind in DATABASES
+)
 
 
 @contextmanager

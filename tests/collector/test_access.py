@@ -10,6 +10,7 @@ from collector.models.accounts import Account, LoginAttempt
 from collector.models.sentences import Sentence
 from collector.models.tasks import Lease, Task
 from collector.models.workers import Submission
+from tests.collector.databases import on_sqlite
 from tests.collector.invariants import all_rows
 from tests.collector.people import Researcher, Visitor, rows
 from tests.collector.validators import right_vote, wrong_vote
@@ -24,8 +25,6 @@ BY_SECRET = {
     "/work/<token>/draft",
     "/work/<token>/finished",
 }
-
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def requests_to(app, chosen, filler="1"):

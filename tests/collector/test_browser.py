@@ -12,6 +12,7 @@ from collector.payments import launching
 from collector.payments.plan import Plan
 from collector.recruiters.invites import invite_people
 from collector.tasks.prompts import prompt_for
+from tests.collector.databases import on_sqlite
 from tests.collector.people import Visitor, rows
 from trainer.language.templates import read_templates
 from trainer.language.turns import Schema
@@ -56,6 +57,7 @@ def invite_to_say_italian(app, ontology):
         return [f"/join/{invite.token}" for invite in invites]
 
 
+@on_sqlite
 def test_a_sentence_goes_from_one_worker_past_two_others_into_the_export(
     app, open_page, sample_dataset, tmp_path
 ):
@@ -100,6 +102,7 @@ def test_a_sentence_goes_from_one_worker_past_two_others_into_the_export(
     expect(page.locator(".funnel:not(.minor) dd")).to_have_text(["1"] * 4)
 
 
+@on_sqlite
 def test_a_failed_send_keeps_the_text_and_a_reload_keeps_the_draft(app, collect, arrive, open_page):
     page = open_page(arrive(collect(), "ann").url)
     with page.expect_response("**/draft"):
@@ -117,6 +120,7 @@ def test_a_failed_send_keeps_the_text_and_a_reload_keeps_the_draft(app, collect,
     assert [sentence.text for sentence in rows(app, Sentence)] == ["somewhere quiet"]
 
 
+@on_sqlite
 def test_pasting_is_noticed_and_dictation_is_not_mistaken_for_it(app, collect, arrive, open_page):
     page = open_page(arrive(collect(), "ann").url, permissions=["clipboard-write"])
     page.evaluate("navigator.clipboard.writeText('Certainly! Here is a natural way to say it')")
@@ -131,6 +135,7 @@ def test_pasting_is_noticed_and_dictation_is_not_mistaken_for_it(app, collect, a
     )
 
 
+@on_sqlite
 def test_a_validator_changes_their_mind_and_marks_words(app, collect, arrive, open_page):
     campaign = collect(plain_acts=True, aim="uniform")
     arrive(campaign, "ann").write("qq ww ee")
@@ -144,6 +149,7 @@ def test_a_validator_changes_their_mind_and_marks_words(app, collect, arrive, op
     assert (vote.complete, list(vote.spans.values())) == (True, [[3, 5]])
 
 
+@on_sqlite
 def test_the_pages_work_without_scripts(app, collect, open_page):
     page = open_page(Visitor(app, collect(), "ann").get_ready().url, java_script_enabled=False)
     page.locator("#text").fill("no scripts here")

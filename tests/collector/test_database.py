@@ -12,9 +12,11 @@ from collector.home import Home
 from trainer.errors import InputError
 
 
-def test_the_migrations_match_the_models(app):
-    with app.app_context(), db.engine.connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), db.metadata) == []
+def test_the_migrations_match_the_models(tmp_path, database_url):
+    with create_app(tmp_path, database_url).app_context():
+        with db.engine.connect() as connection:
+            assert compare_metadata(MigrationContext.configure(connection), db.metadata) == []
+        db.engine.dispose()
 
 
 def test_a_newer_database_is_refused(app, tmp_path, database_url):

@@ -18,14 +18,13 @@ from collector.app import create_app
 from collector.database import db
 from collector.models.sentences import Sentence, Vote
 from collector.models.tasks import Lease
-from tests.collector.databases import DATABASES, fresh_database
+from tests.collector.databases import DATABASES, fresh_database, on_sqlite
 from tests.collector.invariants import all_rows, check_work
 from tests.collector.people import Visitor, rows
 from tests.collector.test_leasing import ready_but_unserved
 from tests.collector.test_serving import running
 
 PLENTY = {"dialogues": 300, "dialogues_per_bundle": 300, "votes_per_bundle": 5000, "aim": "uniform"}
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def command(*words, database=None):

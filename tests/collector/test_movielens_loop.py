@@ -8,10 +8,12 @@ from urllib.parse import urlsplit
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from tests.collector.databases import on_postgresql
 from tests.collector.test_browser import begin, enter
 from trainer.language.templates import read_templates
 
 
+@on_postgresql
 def test_a_dialogue_about_a_real_film_reaches_the_corpus(real_data, open_page, tmp_path):
     def run(*words):
         command = [sys.executable, "-m", *map(str, words)]

@@ -1,6 +1,5 @@
 """What a worker typed is stored, or is on their screen with the true reason."""
 
-import pytest
 from playwright.sync_api import expect
 
 from collector.database import db
@@ -11,10 +10,9 @@ from collector.payments import launching
 from collector.payments.plan import Plan
 from collector.quality import standing
 from collector.recruiters.invites import open_invite
+from tests.collector.databases import on_sqlite
 from tests.collector.people import Visitor, rows
 from tests.collector.test_browser import PHONE, enter, press
-
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def texts(app):

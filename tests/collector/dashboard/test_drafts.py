@@ -18,10 +18,9 @@ from collector.models.studies import Study
 from collector.models.tasks import Task
 from collector.models.workers import Worker
 from tests.collector.dashboard.pages import filled, form_on, prepare, press
+from tests.collector.databases import on_sqlite
 from tests.collector.invariants import all_rows
 from tests.collector.people import Visitor, rows
-
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def change(app, model, row_id, **values):

@@ -16,12 +16,11 @@ from collector.payments import launching
 from collector.payments.plan import read_plan
 from tests.collector.dashboard.pages import crawl, filled, form_on, prepare, press
 from tests.collector.dashboard.test_team import password_on
+from tests.collector.databases import on_sqlite
 from tests.collector.invariants import all_rows
 from tests.collector.people import Researcher, Visitor, rows
 from trainer.errors import problems
 from trainer.wording import counted
-
-on_sqlite = pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 
 
 def test_a_repeat_gets_the_first_answer_from_any_server(app, database_url, researcher):

@@ -9,6 +9,7 @@ from collector.database import db
 from collector.harvest import harvest_new
 from collector.models.invites import Invite
 from collector.models.library import StoredRun
+from tests.collector.databases import on_sqlite
 from tests.collector.people import Visitor, rows
 from tests.collector.study.conftest import with_rule
 from trainer.runs import load_run
@@ -144,6 +145,7 @@ def compare_and_study(page, second_run):
     expect(page.locator(".facts").first).to_contain_text("second, First agent")
 
 
+@on_sqlite
 def test_from_two_spreadsheets_to_a_study(app, open_page, tmp_path):
     with app.app_context():
         password = accounts.create_first_account()

@@ -6,6 +6,7 @@ from collector import accounts
 from collector.dashboard.login import entrance_path
 from collector.database import db
 from collector.models.accounts import Account
+from tests.collector.databases import on_sqlite
 from tests.collector.people import rows
 from tests.collector.study.conftest import NAMES
 from tests.collector.study.people import answer_to, opening
@@ -52,6 +53,7 @@ def have_a_dialogue(page):
     press(page, "Continue")
 
 
+@on_sqlite
 def test_a_study_from_its_form_through_a_workers_phone_to_its_results(app, agents, open_page):
     page = log_in(app, open_page)
     page.get_by_label("Main").get_by_role("link", name="Studies").click()
@@ -100,6 +102,7 @@ def test_a_study_from_its_form_through_a_workers_phone_to_its_results(app, agent
     expect(page.get_by_text(re.compile("Turns sent to validation: [2-9]"))).to_be_visible()
 
 
+@on_sqlite
 def test_the_longest_worker_page_is_small_and_asks_no_other_site(open_study, join, open_page):
     ann = join(open_study(list_length=50, history=20), "ann").chat()
     assert len(ann.listed) == 50
