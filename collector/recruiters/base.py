@@ -5,13 +5,14 @@ a bonus, so nothing here knows what the tasks are.
 """
 
 import enum
+import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Annotated, Protocol, TypeVar, runtime_checkable
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 T = TypeVar("T")
 
@@ -39,17 +40,33 @@ class NotRecruited(Exception):
     """Someone arrived whom the recruiter did not send. The message is for them."""
 
 
+def _project_id(text: str) -> str:
+    if not re.fullmatch(r"[0-9A-Za-z]*", text):
+        raise ValueError(
+            "must be the project's id alone, which is the run of letters and digits after "
+            "/projects/ in its address on Prolific"
+        )
+    return text
+
+
+def _country_codes(codes: tuple[str, ...]) -> tuple[str, ...]:
+    for code in codes:
+        if not re.fullmatch(r"[A-Z]{2}", code):
+            raise ValueError(f"must be two-letter codes such as US or CA, and {code!r} is not one")
+    return codes
+
+
 class Audience(BaseModel):
     """Who may take part, and the platform's own settings. A platform reads only its fields."""
 
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
 
-    project: Annotated[str, StringConstraints(pattern=r"^[0-9A-Za-z]*$")] = ""  # Prolific
+    project: Annotated[str, AfterValidator(_project_id)] = ""  # Prolific
     filter_set: str = ""  # Prolific: saved screeners
     signed_urls: bool = False  # Prolific: on offer to selected workspaces only
     live: bool = False  # MTurk: real money instead of the sandbox
     countries: Annotated[  # MTurk, as are the rest
-        tuple[Annotated[str, StringConstraints(pattern=r"^[A-Z]{2}$")], ...], Field(max_length=30)
+        tuple[str, ...], Field(max_length=30), AfterValidator(_country_codes)
     ] = ()
     min_approval_percent: Annotated[int, Field(ge=0, le=100)] = 0
     min_approved: Annotated[int, Field(ge=0, le=1_000_000)] = 0

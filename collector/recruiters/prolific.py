@@ -5,6 +5,7 @@ import itertools
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -37,6 +38,7 @@ API_URL = "https://api.prolific.com"
 COMPLETION_URL = "https://app.prolific.com/submissions/complete"
 ISSUER = "https://www.prolific.com"
 URL_PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL, httpx.UnsupportedProtocol)
 
 # Every other status, the passing PROCESSING and UNKNOWN included, means "ask again later".
 STANDINGS = {
@@ -79,31 +81,52 @@ class Prolific:
         self.api_url = os.environ.get("PROLIFIC_URL", API_URL).rstrip("/")
 
     def quote(self) -> Quote:
-        if not self.terms.audience.project:
-            raise PlatformError("Name the Prolific project that will hold the study.")
-        workspace = self._call("GET", f"projects/{self.terms.audience.project}/")["workspace"]
-        balance = self._call("GET", f"workspaces/{workspace}/balance/")
-        if balance["currency_code"] != self.terms.currency:
+        currency, funds = self.balance(self.workspace())
+        if currency != self.terms.currency:
             raise PlatformError(
-                f"The Prolific workspace pays in {balance['currency_code']}, "
+                f"The Prolific workspace pays in {currency}, "
                 f"but this campaign is priced in {self.terms.currency}."
             )
-        pay_fee, bonus_fee = self._fee(self.terms.pay_cents), self._fee(self.terms.bonus_cents)
-        return Quote(pay_fee, bonus_fee, balance["available_balance"])
+        return Quote(self.fee(self.terms.pay_cents), self.fee(self.terms.bonus_cents), funds)
+
+    def workspace(self) -> str:
+        if not self.terms.audience.project:
+            raise PlatformError("Name the Prolific project that will hold the study.")
+        return self._call("GET", f"projects/{self.terms.audience.project}/")["workspace"]
+
+    def balance(self, workspace: str) -> tuple[str, int]:
+        """The workspace's currency, and the cents that it can spend."""
+        balance = self._call("GET", f"workspaces/{workspace}/balance/")
+        return balance["currency_code"], int(balance["available_balance"])
+
+    def fee(self, cents: int) -> int:
+        """On a reward of this much, with any VAT."""
+        if not cents:
+            return 0
+        place = {"reward": cents, "total_available_places": 1}
+        cost = self._call("POST", "study-cost-calculator/", json=place)["total_cost"]
+        return rounded_up(cost) - cents
 
     def post(self, token: str, places: int, earlier: Sequence[Posting], again: bool) -> str:
         if earlier:
-            total = places + sum(posting.places for posting in earlier)
-            path = f"studies/{earlier[0].id}/"
-            if self._call("GET", path)["total_available_places"] < total:
-                self._call("PATCH", path, json={"total_available_places": total})
-            return earlier[0].id
-        # Creating a study has no idempotency key, so look for the draft of an earlier attempt.
-        studies = self._rows(f"projects/{self.terms.audience.project}/studies/") if again else []
-        for study in studies:
-            if study.get("internal_name") == token:
-                return study["id"]
-        return self._call("POST", "studies/", json=self._draft(token, places))["id"]
+            study_id, total = earlier[0].id, places + sum(posting.places for posting in earlier)
+            if self.study(study_id)["total_available_places"] < total:
+                self._call("PATCH", f"studies/{study_id}/", json={"total_available_places": total})
+            return study_id
+        found = self.find_study(token) if again else None
+        return found or self._call("POST", "studies/", json=self._draft(token, places))["id"]
+
+    def study(self, study_id: str) -> dict[str, Any]:
+        return self._call("GET", f"studies/{study_id}/")
+
+    def find_study(self, token: str) -> str | None:
+        """The draft of an earlier attempt, since creating a study has no idempotency key."""
+        studies = self._rows(f"projects/{self.terms.audience.project}/studies/")
+        return next((study["id"] for study in studies if study.get("internal_name") == token), None)
+
+    def delete_draft(self, study_id: str) -> None:
+        with suppress(NotFound):
+            self._call("DELETE", f"studies/{study_id}/")
 
     def show(self, posting_id: str, visibility: Visibility) -> None:
         status = self._call("GET", f"studies/{posting_id}/")["status"]
@@ -160,13 +183,6 @@ class Prolific:
             fee_cents=rounded_up(batch["total_amount"]) - cents,
             send=lambda: self._call("POST", f"bulk-bonus-payments/{batch['id']}/pay/"),
         )
-
-    def _fee(self, cents: int) -> int:
-        if not cents:
-            return 0
-        place = {"reward": cents, "total_available_places": 1}
-        cost = self._call("POST", "study-cost-calculator/", json=place)["total_cost"]
-        return rounded_up(cost) - cents
 
     def _draft(self, token: str, places: int) -> dict[str, Any]:
         terms, audience = self.terms, self.terms.audience
@@ -246,17 +262,19 @@ class Prolific:
             reply = _http().request(
                 method, f"{self.api_url}/api/v1/{path}", headers=headers, **request
             )
-        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+        except NEVER_SENT as error:
             raise PlatformError(f"Prolific could not be reached: {error}") from error
         except httpx.HTTPError as error:
             raise OutcomeUnknown(f"Prolific did not answer: {error}") from error
         if reply.is_client_error:
             failure = {404: NotFound, 429: Throttled}.get(reply.status_code, Declined)
-            raise failure(f"Prolific refused ({reply.status_code}): {_cause(reply)}")
+            cause = _cause(reply).replace(token, "PROLIFIC_TOKEN")
+            raise failure(f"Prolific refused ({reply.status_code}): {cause}")
         if not reply.is_success:
             raise OutcomeUnknown(f"Prolific failed ({reply.status_code}).")
         try:
-            return None if reply.status_code == httpx.codes.ACCEPTED else reply.json()
+            says_nothing = method == "DELETE" or reply.status_code == httpx.codes.ACCEPTED
+            return None if says_nothing else reply.json()
         except ValueError as error:
             raise OutcomeUnknown("Prolific's answer could not be read.") from error
 

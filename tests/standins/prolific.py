@@ -53,6 +53,7 @@ class ProlificStandIn(StandIn):
             ("POST", "studies/", self.create_study),
             ("GET", "studies/<id>/", self.get_study),
             ("PATCH", "studies/<id>/", self.update_study),
+            ("DELETE", "studies/<id>/", self.delete_study),
             ("POST", "studies/<id>/transition/", self.move_study),
             ("GET", "submissions/", self.list_submissions),
             ("GET", "submissions/<id>/", self.get_submission),
@@ -186,6 +187,11 @@ class ProlificStandIn(StandIn):
         if study["status"] == "COMPLETED":
             study["status"] = "ACTIVE"
         return study
+
+    def delete_study(self, id):
+        require(self.get_study(id)["status"] == "UNPUBLISHED", "Only a draft can be deleted")
+        del self.studies[id]
+        return "", 204
 
     def move_study(self, id):
         study = self.get_study(id)
