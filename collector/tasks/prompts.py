@@ -11,6 +11,8 @@ from trainer.language.ranges import name_values
 from trainer.language.templates import starts_with_vowel
 from trainer.language.turns import Act, Schema, as_list
 
+_VERBS = {"be": ("is", "is now"), "have": ("has", "now has"), "include": ("include", "now include")}
+
 
 class Cue(TypedDict):
     """One thing to say, read as `lead` and then `value`: "genre is" "Drama"."""
@@ -52,28 +54,32 @@ def _cue(facet: Facet, act: Act, schema: Schema) -> Cue:
         lead = "you want" if values == [YES] else "you do not want"
         lead += " it to be" * is_adjective(facet.label.casefold())
         return Cue(facet=facet.name, lead=lead, value=facet.label, markable=False)
-    subject, article, value = _plainly(facet, name_values(facet, values))
-    plural = is_plural(subject) and not facet.bounds
-    present, infinitive = ("include", "include") if plural else ("is", "be")
+    subject, verb, article, value = _plainly(facet, name_values(facet, values))
+    present, now = _VERBS[verb]
     lead = {
         Act.INFORM: f"{subject} {present}",
-        Act.EXCLUDE: f"{subject} must not {infinitive}",
-        Act.CHANGE: f"you changed your mind, and {subject} {'now include' if plural else 'is now'}",
+        Act.EXCLUDE: f"{subject} must not {verb}",
+        Act.CHANGE: f"you changed your mind, and {subject} {now}",
     }[act]
     return Cue(facet=facet.name, lead=f"{lead} {article}".strip(), value=value, markable=True)
 
 
-def _plainly(facet: Facet, label: str) -> tuple[str, str, str]:
-    """A cue's subject, the words between its verb and its value, and the value."""
-    form = label_form(spoken_name(facet, label), facet)
+def _plainly(facet: Facet, label: str) -> tuple[str, str, str, str]:
+    """A cue's subject, its verb, the words before its value, and the value."""
+    name = spoken_name(facet, label)
+    form = label_form(name, facet)
     if rest := remainder(facet, label):
         kind, excepted = rest
-        article = _article(excepted) if form is Form.COUNTED else ""
-        label = " ".join(filter(None, [f"{kind}, but not", article, excepted]))
+        other = f"{_article(excepted)} {excepted}" if form is Form.COUNTED else excepted
+        name = f"{kind}, but not {other}"
+    articles = {Form.COUNTED: _article(name), Form.DECADE: "in the", Form.DEFINITE: "the"}
+    article = articles.get(form, "")
     if form is Form.COUNTED and any(" a {value}" in phrasing for phrasing in facet.phrasings):
-        return "it", _article(label), label  # "it is an Oscar winner"
-    article = {Form.DECADE: "in the", Form.DEFINITE: "the"}.get(form, "")
-    return facet.label, article, spoken_name(facet, label)
+        return "it", "be", article, name  # "it is an Oscar winner"
+    if facet.unit in facet.label.split() and facet.unit in name.split():
+        return "it", "have", article, name  # "it has 5 players"
+    several = is_plural(facet.label) and not facet.bounds
+    return facet.label, "include" if several else "be", article, name
 
 
 def _article(noun: str) -> str:

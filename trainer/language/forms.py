@@ -120,7 +120,7 @@ def alias_form(phrase: str, label: str, facet: Facet, item: str) -> Form:
         and _word_form(phrase, words) in (None, Form.PLURAL)
     ):
         return Form.TITLE if _has_grammar(words) else Form.NAME
-    written = phrase.removeprefix("the ").split()
+    written = phrase.strip().removeprefix("the ").split()
     is_name = own in _PROPER and written[0][0].isupper() and written[-1][0].isupper()
     # Another name is a nickname for a place, but for a person it is mostly one of their works.
     is_person = facet.label.casefold().removesuffix("s") in WORDS["people"]

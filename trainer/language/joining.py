@@ -15,6 +15,7 @@ _FAREWELL = re.compile(r"\b(thanks|thank you|thx|cheers|bye|goodbye)\b", re.I)
 _QUESTION = re.compile(
     r"\?\W*$|^((can|could|would|do) you|(is|are) there|(how|what) about)\b", re.I
 )
+_FRAGMENT = re.compile(r"^an? |^[\w' ]+: <\w+>$")  # "a movie from _", "genre: _"
 _SENTENCE_BREAK = re.compile(r"\w\w[.!?] ")
 _REQUEST = "something", "anything", "somewhere"
 
@@ -26,13 +27,16 @@ def suits_turn(template: Template, opens: bool) -> bool:
 
 def can_lead(template: Template) -> bool:
     """After two questions a bare "yes" could answer either, so only whole statements are joined."""
-    return not (template.answer_only or _FAREWELL.search(template.text) or ":" in template.text)
+    text = template.text
+    return not (template.answer_only or _FAREWELL.search(text) or _FRAGMENT.search(text))
 
 
 def can_follow(template: Template) -> bool:
     text = template.text
     begins = _GREETING.search(text) or _REPLY.match(text) or _OPENER.match(text)
-    return not (template.answer_only or begins or _SENTENCE_BREAK.search(text) or ":" in text)
+    return not (
+        template.answer_only or begins or _SENTENCE_BREAK.search(text) or _FRAGMENT.search(text)
+    )
 
 
 def asks_anew(template: Template, item: str) -> bool:

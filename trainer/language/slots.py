@@ -3,9 +3,10 @@
 import re
 from collections.abc import Container, Iterable
 from enum import StrEnum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from trainer import limits
 from trainer.data.ontology import Facet
 from trainer.language.forms import (
     GRAMMAR,
@@ -165,8 +166,13 @@ class Grammar:
         if re.search(r"[A-Za-z\d]-?$", before) or re.match(r"[A-Za-z\d]", after):
             return True
         if not is_measured(self.facet):
-            around = re.findall(r" ([A-Z]\w+) $", before), re.findall(r"^ ([A-Z]\w+)", after)
-            return any(word in self._name_ends[side] for side in (0, 1) for word in around[side])
+            firsts, lasts = re.findall(r" ([A-Z]\w+) $", before), re.findall(r"^ ([A-Z]\w+)", after)
+            return any(
+                word in _name_ends(self.facet.values)[side]
+                for side, words in enumerate([firsts, lasts])
+                for word in words
+                if is_content(word.casefold()) and not self._is_head(word.casefold())
+            )
         compared = left[:-1] if left[-1:] == ["the"] else left
         unit = right[0].removesuffix("s") if right else ""
         return (
@@ -180,15 +186,6 @@ class Grammar:
             )
             or left[-1:] in (["early"], ["mid"], ["late"], ["between"], ["$"])
         )
-
-    @cached_property
-    def _name_ends(self) -> tuple[set[str], set[str]]:
-        """The first and the last words of the labels that have several."""
-        names = [words for words in map(str.split, self.facet.values) if len(words) > 1]
-        firsts, lasts = ({words[end] for words in names} for end in (0, -1))
-        common = {word for word in firsts | lasts if not is_content(word.casefold())}
-        common |= {word for word in lasts if self._is_head(word.casefold())}
-        return firsts - common, lasts - common
 
     def _heads(self, left: list[str], right: list[str]) -> list[str]:
         """The words after the slot, if they are a noun that it stands before."""
@@ -297,6 +294,13 @@ class Grammar:
         """The words before the value in the facet's phrasings."""
         leads = (Sentence(each.partition("{value}")[0]).words for each in self.facet.phrasings)
         return {word for words in leads for word in words[-1:]}
+
+
+@lru_cache(limits.FACETS)  # a harvest asks for every sentence
+def _name_ends(labels: tuple[str, ...]) -> list[set[str]]:
+    """The first and the last words of the labels that have several."""
+    names = [words for words in map(str.split, labels) if len(words) > 1]
+    return [{words[end] for words in names} for end in (0, -1)]
 
 
 def _clause(words: list[str]) -> list[str]:

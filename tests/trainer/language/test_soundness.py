@@ -5,6 +5,8 @@ import re
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from collector.delexicalize.sentences import delexicalize
 from collector.tasks.prompts import prompt_for, spell_out
@@ -214,5 +216,31 @@ def test_cues_read_plainly():
     assert cue(exclude={"award": "Oscar winner"}) == "it must not be an Oscar winner"
     assert cue(inform={"year": "80s"}) == "year is in the 80s"
     assert cue(inform={"year": "before 80s"}) == "year is before the 80s"
+    assert cue(inform={"players": "5 players"}) == "it has 5 players"
     assert cue(inform={"mechanics": "dice"}) == "mechanics include dice"
     assert cue(inform={"dubbed": "no"}) == "you do not want it to be dubbed"
+
+
+WORDS = st.sampled_from(
+    ["the", "a", "other", "not", "4", "80s", "Rated", "movie", "-", "'s", "<", "{value}"]
+)
+PHRASES = (
+    st.lists(WORDS | st.text(max_size=3), min_size=1, max_size=3).map(" ".join).filter(str.strip)
+)
+
+
+@settings(max_examples=25, deadline=None, derandomize=True)
+@given(st.lists(PHRASES, min_size=2, max_size=3, unique=True), PHRASES, PHRASES, PHRASES)
+def test_any_label_alias_and_marked_sentence_can_be_spoken(labels, before, phrase, after):
+    ontology = Ontology.from_values({"kind": labels})
+    span = len(before) + 1, len(before) + 1 + len(phrase)
+    turn = Turn(text=f"{before} {phrase} {after}", inform={"kind": labels[0]}, spans={"kind": span})
+    result = delexicalize(ontology, [turn])
+    collected = TemplateSet(templates=[result.outcomes[0].template], aliases=result.aliases)
+    cases = np.array(list(itertools.product([INFORM, EXCLUDE, CHANGE], [0], [0, 1], [0, 1]))).T
+    batch = SchemaBatch.of_single_facets(*cases[:3], cases[3].astype(bool))
+    for split in Split:
+        speaker = Speaker(Phrasebook(ontology, collected, split), np.random.default_rng(0))
+        for said in speaker.labelled_turns(batch):
+            assert said.spans or said.text == turn.text.strip()
+            assert prompt_for(said, ontology)["cues"][0]["value"]
