@@ -112,27 +112,28 @@ def alias_form(phrase: str, label: str, facet: Facet, item: str) -> Form:
     words, own = _words(phrase), label_form(label, facet)
     if words == _words(label):
         return own
-    if not words or _is_verb(words[0]) or words[-1] in WORDS["verbs"]:
+    is_possessive = own in _PROPER and re.search(r"['’]s?$", phrase)
+    if not words or is_possessive or _is_verb(words[0]) or words[-1] in WORDS["verbs"]:
         return Form.CLAUSE
-    if (
-        own in _PROPER
-        and _resembles(words, _words(label))
-        and _word_form(phrase, words) in (None, Form.PLURAL)
-    ):
+    form, given = _word_form(phrase, words), phrase in facet.aliases.get(label, ())
+    if own in _PROPER and _resembles(words, _words(label)) and form in (None, Form.PLURAL):
         return Form.TITLE if _has_grammar(words) else Form.NAME
-    written = phrase.strip().removeprefix("the ").split()
-    is_name = own in _PROPER and written[0][0].isupper() and written[-1][0].isupper()
     # Another name is a nickname for a place, but for a person it is mostly one of their works.
     is_person = facet.label.casefold().removesuffix("s") in WORDS["people"]
-    if is_person and phrase not in facet.aliases.get(label, ()) and not phrase.isupper():
+    if is_person and not given and not phrase.isupper():
         return Form.CLAUSE
+    written = phrase.strip().removeprefix("the ").split()
+    is_name = own in _PROPER and written[0][0].isupper() and written[-1][0].isupper()
     if _has_grammar(words) and not (phrase.isupper() and len(words) == 1):
         return Form.TITLE if is_name and words[0] == "the" else Form.CLAUSE
     if words[-1] in WORDS["items"] | {item} and words[-1] not in WORDS["mass"]:
         return Form.COUNTED
-    form = _word_form(phrase, words)
     if form is Form.NATIONALITY and own in _PROPER:  # "Irish" is no country
         return Form.ADJECTIVE
+    # These go with a value, and do not name it: "toddlers" for G, "Italy" for Italian food.
+    is_thing = form is Form.PLURAL and words[-1] not in _LISTED
+    if not given and (is_thing or (form in (Form.COUNTRY, Form.DEFINITE) and own not in _PROPER)):
+        return Form.CLAUSE
     return form or (Form.NAME if is_name else Form.MODIFIER if len(words) <= 2 else Form.CLAUSE)
 
 

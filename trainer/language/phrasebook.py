@@ -23,6 +23,7 @@ from trainer.language.values import Spelling
 
 ENOUGH_COLLECTED = 10  # for a facet and act; from here on, starters step aside
 BOUND_WEIGHT = 5
+_GUESSED_FORMS = Form.NAME, Form.TITLE, Form.CODE, Form.MODIFIER
 
 
 class Part(NamedTuple):
@@ -63,10 +64,13 @@ class Phrasebook:
             key: [phrase for phrase in phrases if phrase == spoken.get(key) or in_split(phrase)]
             for key, phrases in all_aliases(ontology, collected).items()
         }
-        self._carried: set[tuple[str, tuple[str, ...]]] = set()
+        # For a facet and its values, the sentences that state them without a placeholder.
+        self._whole: dict[tuple[str, tuple[str, ...]], list[str]] = defaultdict(list)
+        for template in [*usable, *(template for template, _ in starters)]:
+            for name in template.values:
+                self._whole[name, template.carries(name)].append(template.text.casefold())
         self._slotted: dict[str, list[Template]] = defaultdict(list)
         for template in itertools.chain(*self._collected.values(), *self._starters.values()):
-            self._carried.update((name, template.carries(name)) for name in template.values)
             for name in template.slots:
                 self._slotted[name].append(template)
         self._neighbours: dict[str, frozenset[str]] = {}
@@ -92,7 +96,7 @@ class Phrasebook:
         """
         name = self.ontology.facets[self.ontology.facet_of_value[value]].name
         values = self.ontology.values[value : last + 1]
-        carried = values if (name, values) in self._carried else ()
+        carried = values if (name, values) in self._whole else ()
         first, *rest = [
             (phrase, Part(name, act, carried, shape)) for phrase, shape in self._shaped(value, last)
         ]
@@ -118,7 +122,7 @@ class Phrasebook:
             said = faithful_phrases(facet, value - offset, last - offset) if facet.bounds else []
             if value == last:
                 known = self.aliases.get((facet.name, label), [])
-                aliases = [each for each in known if not self._is_label(facet.name, each)]
+                aliases = [each for each in known if self._may_fill_slots(grammar, label, each)]
                 said = list(dict.fromkeys([spoken_name(facet, label), *said, *aliases]))
             if facet.name not in self._neighbours:
                 slots = map(grammar.slot, self._slotted[facet.name])
@@ -129,9 +133,17 @@ class Phrasebook:
             ]
         return self._phrases[value, last]
 
-    def _is_label(self, facet: str, phrase: str) -> bool:
-        """Another value's label would be heard as that value."""
-        return (facet, self._spelling.value(facet, phrase)) in self.ontology.value_index
+    def _may_fill_slots(self, grammar: Grammar, label: str, alias: str) -> bool:
+        facet = grammar.facet
+        if (facet.name, self._spelling.value(facet.name, alias)) in self.ontology.value_index:
+            return False  # it would be heard as the value whose label it is
+        # Of "Chicagoan" in "I'm a Chicagoan", all that is known is that no name could stand there.
+        sentences = self._whole.get((facet.name, (label,)), [])
+        return (
+            alias in facet.aliases.get(label, ())
+            or not any(alias.casefold() in text for text in sentences)
+            or grammar.shape(alias, label).form not in _GUESSED_FORMS
+        )
 
     def _has_slot_for(self, part: Part, asked: bool) -> bool:
         """Starters that have stepped aside do not come back for the sake of an alias."""

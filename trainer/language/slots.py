@@ -52,6 +52,7 @@ class Position(StrEnum):
     WITHIN = auto()  # in _
     ORIGIN = auto()  # from _
     COMPANY = auto()  # with _
+    MEASURE = auto()  # _ long
     DATED = auto()  # released _
     AFTER_ITEM = auto()  # a movie _
     PREDICATE = auto()  # it should be _
@@ -158,6 +159,7 @@ class Grammar:
             if labelled and position in (Position.ANSWER, Position.WANTED, Position.LIKED):
                 position = Position.VALUE
         beside = [word for word in [*left[-1:], *heads[:2]] if is_content(word) and len(word) > 3]
+        beside += {self.item} & {*left, *right}
         closed = bool(heads) or not right or right[0] in _NEAR["after_phrases"] | {"please"}
         return Slot(position, familiar, closed, labelled | {*map(root, beside)}, vouched)
 
@@ -233,6 +235,8 @@ class Grammar:
             return Position.NAMED, False
         if _before_a_verb(left):
             return Position.NOWHERE, False
+        if following in _NEAR["measures"] and is_measured(self.facet):
+            return Position.MEASURE, True
         if not left and following in ("are", "were", "sound", "work"):
             return Position.PLURAL_SUBJECT, True
         if not left or _ends_with(left, _NEAR["answering"]):
@@ -257,7 +261,8 @@ class Grammar:
             return Position.NAMED if left[-2:-1] == ["the"] else Position.AFTER_ITEM, plain
         named = left[-2] if word in ("of", "to", "as") and len(left) > 1 else word
         if root(named) in self._label and not is_participle(named) and not is_measured(self.facet):
-            return Position.VALUE, plain and word != "of"  # "the director of Jaws"
+            is_work = word == "of" and named in WORDS["people"]  # "the director of Jaws"
+            return Position.NOWHERE if is_work else Position.VALUE, plain
         return self._after_lead(left, plain)
 
     def _after_copula(self, left: list[str]) -> Position:
@@ -273,11 +278,7 @@ class Grammar:
         word, host = left[-1], "".join(left[-2:-1]).removesuffix("s")
         phrased = word in self._leads
         # "A movie for kids" and "a movie about love" say a genre, but no genre can stand there.
-        topical = word in ("for", "about") and host in self._items | {
-            "something",
-            "anything",
-            "good",
-        }
+        topical = word in ("for", "about") and host in self._items | _NEAR["before_topics"]
         if topical and self._leads and not phrased:
             return Position.NOWHERE, False
         if word in _PREPOSITIONS:

@@ -112,14 +112,15 @@ def test_a_whole_sentence_is_spoken_for_its_own_value_and_its_phrase_is_known():
     turns = [
         marked("I want a movie that [makes me laugh]", genre="Comedy"),
         marked("I want nothing [serious]", genre="Comedy"),
+        marked("It has to be a [hoot]", genre="Comedy"),
         marked("something [my parents grew up with]", year=["before 80s", "80s"]),
     ]
     result = delexicalize(FILMS, turns)
     templates = TemplateSet(templates=[o.template for o in result.outcomes], aliases=result.aliases)
     known = Phrasebook(FILMS, templates, None).aliases["genre", "Comedy"]
     assert {"makes me laugh", "nothing serious"} <= {*known} and "serious" not in known
-    said = [t for t in spoken(templates, "genre") if re.search("laugh|serious", t.text)]
-    assert {(t.text, t.inform["genre"]) for t in said} == {(t.text, "Comedy") for t in turns[:2]}
+    said = [t for t in spoken(templates, "genre") if re.search("laugh|serious|hoot", t.text)]
+    assert {(t.text, t.inform["genre"]) for t in said} == {(t.text, "Comedy") for t in turns[:3]}
 
     first = FILMS.value_index["year", "before 80s"]
     places = (INFORM, FILMS.facet_index["year"], first, first + 1)
@@ -127,7 +128,7 @@ def test_a_whole_sentence_is_spoken_for_its_own_value_and_its_phrase_is_known():
         np.arange(200), np.zeros(200, bool), *(np.tile([n, -1], (200, 1)) for n in places)
     )
     speaker = Speaker(Phrasebook(FILMS, templates, None), np.random.default_rng(0))
-    assert turns[2].text in speaker.say(run).text.to_pylist()
+    assert turns[3].text in speaker.say(run).text.to_pylist()
     assert not matching("parents", spoken(templates, "year"))
 
 
