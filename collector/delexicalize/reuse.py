@@ -7,8 +7,9 @@ from trainer.language.forms import WORDS, Form, is_measured
 from trainer.language.mentions.topics import related_roots, root
 from trainer.language.mentions.words import Sentence, is_content, without_marks
 from trainer.language.naming import spoken_name
+from trainer.language.positions import Position
 from trainer.language.ranges import range_phrases
-from trainer.language.slots import Grammar, Position, Shape, Slot
+from trainer.language.slots import Grammar, Shape, Slot
 from trainer.language.templates import Template
 
 Span = tuple[int, int]
@@ -54,7 +55,7 @@ def reuse_of(grammar: Grammar, template: Template, phrase: str, values: list[str
     """A slot is made only where a value's own name stood, or could have stood."""
     facet, slot = grammar.facet, grammar.slot(template)
     names = [spoken_name(facet, value) for value in values]
-    if slot.position is Position.NOWHERE:
+    if slot.setting.position is Position.NOWHERE:
         return Reuse.NEVER
     own = grammar.shape(names[0], names[0])
     if _words(phrase) in map(_words, [*values, *names]):
@@ -74,10 +75,14 @@ def _stood_as_a_name(slot: Slot, said: Shape) -> bool:
     if said.form in _LIKE_LABELS and slot.takes(said):
         return True
     if said.form is not Form.CLAUSE:
-        return slot.familiar
+        return slot.setting.familiar
     # Words after a clause may belong to it: "I want [to laugh] until I cry". One that is a whole
     # answer would leave no sentence behind.
-    return slot.familiar and slot.closed and slot.position is not Position.ANSWER
+    return (
+        slot.setting.familiar
+        and slot.setting.closed
+        and slot.setting.position is not Position.ANSWER
+    )
 
 
 def _takes_a_label(grammar: Grammar, slot: Slot) -> bool:

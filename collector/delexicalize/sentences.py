@@ -12,7 +12,7 @@ from trainer.language.mentions.evidence import Labelled, Slot
 from trainer.language.mentions.topics import polar_values
 from trainer.language.mentions.words import is_content
 from trainer.language.phrasebook import all_aliases
-from trainer.language.slots import negation_before
+from trainer.language.positions import negation_before
 from trainer.language.templates import Alias, Template, TemplateSet
 from trainer.language.turns import Turn, as_list
 

@@ -16,6 +16,7 @@ WORDS = {name: frozenset(words.split()) for name, words in GRAMMAR["phrases"].it
 DECADE = rf"(?:(?:early|mid|late)[ -])?(?:'?(?:\d\d)?\d0'?s|{'|'.join(ENGLISH['decades'])})"
 _ADJECTIVE_ENDINGS = tuple(WORDS["adjective_endings"])
 _BOUND = re.compile(r"(under|over|below|above|between|before|after|pre|post|\w+ than)\b")
+_AMOUNT = re.compile(rf"(?i)(({_BOUND.pattern}|at \w+|up to) (the )?)?\W?\d")
 _DATE = re.compile(rf"\b((1[89]|20)\d\d|{DECADE})\b")
 _DEFINITE = re.compile(rf"^({'|'.join(GRAMMAR['definite'])})$")
 _LABELS_SAMPLED = 20  # to tell what a facet without bins measures
@@ -65,7 +66,7 @@ _PROPER = Form.NAME, Form.TITLE, Form.CODE, Form.COUNTRY, Form.DEFINITE
 
 def is_measured(facet: Facet) -> bool:
     """Are the values amounts or dates, whether or not bins are declared?"""
-    return bool(facet.bounds) or all(re.search(r"\d", v) for v in facet.values[:_LABELS_SAMPLED])
+    return bool(facet.bounds) or all(map(_AMOUNT.match, facet.values[:_LABELS_SAMPLED]))
 
 
 def is_dated(facet: Facet) -> bool:

@@ -14,8 +14,9 @@ from trainer.errors import InputError
 from trainer.language.forms import Form
 from trainer.language.joining import asks_anew, can_follow, can_lead, suits_turn
 from trainer.language.naming import spoken_name
+from trainer.language.positions import Position
 from trainer.language.ranges import faithful_phrases
-from trainer.language.slots import Grammar, Position, Shape
+from trainer.language.slots import Grammar, Shape
 from trainer.language.starters import SPLIT_CYCLE, starter_templates
 from trainer.language.templates import Template, TemplateSet, distinct
 from trainer.language.turns import Act
@@ -126,7 +127,9 @@ class Phrasebook:
                 said = list(dict.fromkeys([spoken_name(facet, label), *said, *aliases]))
             if facet.name not in self._neighbours:
                 slots = map(grammar.slot, self._slotted[facet.name])
-                self._neighbours[facet.name] = frozenset().union(*(s.neighbours for s in slots))
+                self._neighbours[facet.name] = frozenset().union(
+                    *(s.setting.neighbours for s in slots)
+                )
             self._phrases[value, last] = [
                 (phrase, grammar.shape(phrase, said[0], self._neighbours[facet.name]))
                 for phrase in said
@@ -153,7 +156,7 @@ class Phrasebook:
 
     def _can_be_filled(self, template: Template) -> bool:
         slots = (self._grammars[name].slot(template) for name in template.slots)
-        return all(slot.position is not Position.NOWHERE for slot in slots)
+        return all(slot.setting.position is not Position.NOWHERE for slot in slots)
 
     def _choice(self, parts: tuple[Part, ...], asked: bool) -> "_Choice":
         signature = frozenset([(part.facet, part.act) for part in parts] or [("", Act.THANKS)])
@@ -195,7 +198,7 @@ class Phrasebook:
             template
             for template in self._starters[signature]
             if template.slots and not template.answer_only
-            if self._grammars[template.slots[0]].slot(template).position is Position.VALUE
+            if self._grammars[template.slots[0]].slot(template).setting.position is Position.VALUE
         ]
 
 

@@ -75,6 +75,7 @@ def test_a_reworded_value_leaves_a_slot_only_where_its_name_could_stand():
             "I want a movie [that makes me laugh]": None,
             "I want something [funny]": None,
             "Make me [laugh]": None,
+            "a movie that [beats any other] film": None,
             "I want to be [entertained]": None,
             "I want [to laugh] until I cry": None,
             "I want a [feel] good movie": None,
