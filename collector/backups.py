@@ -1,20 +1,25 @@
 """Backs an installation up while it serves, and restores it.
 
 A backup is a home folder with a SQLite database, whichever database it came from, so it restores
-into either.
+into either. Damaged rows are copied like the others, so that they can still be repaired.
 """
 
 import shutil
+import sqlite3
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from collector.accounts import audit
 from collector.app import create_app
+from collector.damage.cells import Unreadable
+from collector.damage.copying import copy_rows
+from collector.damage.finding import Damage, all_damage
 from collector.database import db
 from collector.errors import Refused
 from collector.home import DATABASE, SIGNING_KEY, Home, current_home
@@ -28,10 +33,15 @@ from trainer import run_record, storage
 from trainer.data import dataset
 
 KIND = "backup"
-ROWS_AT_ONCE = 2000
 
 
-def back_up(out: Path) -> None:
+class Restored(NamedTuple):
+    paused: list[int]  # campaigns
+    damaged: list[Damage]
+    refused: list[Damage]  # rows that PostgreSQL cannot hold, and those that need them
+
+
+def back_up(out: Path) -> list[Damage]:
     """The database as of one moment, and the datasets and runs that it names, all checked."""
     home = current_home()
     with files_kept(), storage.writing_folder(out, KIND) as draft:
@@ -41,22 +51,24 @@ def back_up(out: Path) -> None:
             db.session.execute(sa.text("VACUUM INTO :path"), {"path": str(draft / DATABASE)})
         else:
             moment = db.engine.connect().execution_options(isolation_level="REPEATABLE READ")
-            with moment as source, _database_in(draft) as copy:
-                _copy_rows(source, copy)
+            with moment as source, _working_in(draft):
+                copy_rows(source, db.session.connection())
         (draft / DATABASE).chmod(0o600)
-        with _database_in(draft) as copy:
+        with _working_in(draft):
             for model, kind in ((StoredDataset, dataset.KIND), (StoredRun, run_record.KIND)):
-                for fingerprint in copy.scalars(sa.select(model.fingerprint)):
-                    place = Path(f"{kind}s", fingerprint)
+                for name in _folders_named(model, home.folder / f"{kind}s"):
+                    place = Path(f"{kind}s", name)
                     storage.open_folder(home.folder / place, kind, editable=[dataset.SPEC])
                     shutil.copytree(home.folder / place, draft / place)
+            return all_damage()
 
 
-def restore(backup: Path, actor: str) -> list[int]:
-    """Fill an empty installation, leaving the commit to the caller. Returns what was paused."""
+def restore(backup: Path, actor: str) -> Restored:
+    """Fill an empty installation, leaving the commit to the caller."""
     home = current_home()
     storage.open_folder(backup, KIND)
-    if any(db.session.scalar(sa.select(table.select().exists())) for table in _tables()):
+    tables = db.metadata.sorted_tables
+    if any(db.session.scalar(sa.select(table.select().exists())) for table in tables):
         raise Refused(
             f"{db.engine.url.database}: this database is in use; restore into a new --home "
             "or, with DATABASE_URL, into an empty database"
@@ -66,13 +78,27 @@ def restore(backup: Path, actor: str) -> list[int]:
         storage.copy_folder(folder, home.folder / folder.relative_to(backup))
     with storage.writing_file(home.folder / SIGNING_KEY) as key:
         shutil.copy(backup / SIGNING_KEY, key)
+    target = db.session.connection()
+    for left in home.folder.glob(".restore*"):  # by a kill; an erasure would not reach it
+        shutil.rmtree(left)
     with tempfile.TemporaryDirectory(dir=home.folder, prefix=".restore") as scratch:
         shutil.copy(backup / DATABASE, scratch)  # opening an older one migrates it
-        target = db.session.connection()
-        with _database_in(Path(scratch)) as source:
-            _copy_rows(source, target)
-    audit(actor, "Restored a backup")
-    return _allow_for_what_came_later(actor)
+        with _working_in(Path(scratch)):
+            damaged = all_damage()
+            audit(actor, "Restored a backup")
+            paused = _allow_for_what_came_later(actor)
+            db.session.commit()
+            if target.dialect.name != "sqlite":
+                return Restored(paused, damaged, copy_rows(db.session.connection(), target))
+        with closing(sqlite3.connect(Path(scratch, DATABASE))) as source:
+            source.backup(target.connection.driver_connection)  # type: ignore[arg-type]
+    return Restored(paused, damaged, [])
+
+
+def _folders_named(model: type[StoredDataset | StoredRun], shelf: Path) -> list[str]:
+    """Where a fingerprint is damaged, any folder may be the one."""
+    names = list(db.session.scalars(sa.select(model.fingerprint)))
+    return [each.name for each in shelf.glob("[!.]*")] if Unreadable in map(type, names) else names
 
 
 def _allow_for_what_came_later(actor: str) -> list[int]:
@@ -87,29 +113,12 @@ def _allow_for_what_came_later(actor: str) -> list[int]:
 
 
 @contextmanager
-def _database_in(folder: Path) -> Iterator[sa.Connection]:
-    """A transaction on the SQLite database of another home folder, brought up to date."""
+def _working_in(folder: Path) -> Iterator[None]:
+    """Meanwhile `db` is the SQLite database of another home folder, brought up to date."""
     with create_app(folder).app_context():
-        engine = db.engine
-    try:
-        with engine.begin() as connection:
-            yield connection
-    finally:
-        engine.dispose()
-
-
-def _tables() -> list[sa.Table]:
-    return db.metadata.sorted_tables
-
-
-def _copy_rows(source: sa.Connection, target: sa.Connection) -> None:
-    for table in _tables():
-        # A campaign comes after the one that it names as its validation.
-        last = [key.parent.is_not(None) for key in table.foreign_keys if key.references(table)]
-        rows = table.select().order_by(*last, *table.primary_key)
-        rows = rows.execution_options(yield_per=ROWS_AT_ONCE)
-        for batch in source.execute(rows).mappings().partitions():
-            target.execute(table.insert(), list(map(dict, batch)))
-        if target.dialect.name == "postgresql" and table.autoincrement_column is not None:
-            counter = sa.func.pg_get_serial_sequence(table.name, "id")
-            target.execute(sa.select(sa.func.setval(counter, sa.func.max(table.c.id))))
+        try:
+            yield
+            db.session.commit()
+        finally:
+            db.session.close()
+            db.engine.dispose()

@@ -23,6 +23,8 @@ from flask_sqlalchemy import SQLAlchemy
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
+from collector import wal
+from collector.damage.cells import check_columns, text_or_bytes
 from trainer.errors import InputError
 
 BUSY_SECONDS = 60  # how long a writer waits for its turn on SQLite
@@ -54,6 +56,11 @@ class Base(DeclarativeBase):
             values_callable=lambda members: [member.value for member in members],
         ),
     }
+
+
+sa.event.listen(
+    Base, "instrument_class", lambda mapper, _: check_columns(mapper.local_table), propagate=True
+)
 
 
 class Record(Base):
@@ -115,6 +122,21 @@ def reporting_failures() -> Iterator[None]:
         raise InputError(f"{_place()}: {' '.join(str(error.orig).split())}{advice}") from error
 
 
+def commit_and_remove_traces() -> bool:
+    """Commit, and leave nothing of deleted rows in SQLite's files. Says whether that succeeded."""
+    db.session.commit()
+    if db.engine.name != "sqlite":
+        return True
+    try:
+        return wal.remove_traces(_sqlite_file(), BUSY_SECONDS)
+    except sqlite3.OperationalError:  # no room for the new file, or no turn to write it
+        return False
+
+
+def _sqlite_file() -> Path:
+    return Path(db.engine.url.database or "")
+
+
 def _place() -> sa.URL:
     return db.engine.url.set(query={})  # printing hides a password, unless it is given there
 
@@ -144,13 +166,15 @@ def connect(app: Flask, address: str) -> None:
     with app.app_context():
         if db.engine.name == "sqlite":
             sa.event.listen(db.engine, "connect", _make_durable)
+            sa.event.listen(db.engine, "checkin", wal.Checkpoints(_sqlite_file()).when_due)
         with reporting_failures():
             _upgrade(migrations)
 
 
 def _make_durable(connection: sqlite3.Connection, _: object) -> None:
+    connection.text_factory = text_or_bytes
     connection.executescript(
-        "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON;"
+        f"PRAGMA journal_mode=WAL; {wal.PRAGMAS} PRAGMA synchronous=FULL; PRAGMA foreign_keys=ON;"
         "PRAGMA secure_delete=ON;"  # what a worker asks to have erased is overwritten
     )
 

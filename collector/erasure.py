@@ -9,6 +9,7 @@ import time
 
 import sqlalchemy as sa
 
+from collector.damage.shapes import ERASED_TASK
 from collector.database import db, lock
 from collector.errors import Refused
 from collector.models.payments import Payment
@@ -55,7 +56,7 @@ def erase(worker: Worker) -> None:
     for change in (
         sa.update(Lease).where(held).values(state=LeaseState.RETURNED),
         sa.update(Lease).where(Lease.worker_id == worker.id).values(passed=None),
-        sa.update(Task).where(Task.id.in_(ballots)).values(content={}, open_slots=0),
+        sa.update(Task).where(Task.id.in_(ballots)).values(content=ERASED_TASK, open_slots=0),
         sa.delete(Vote).where((Vote.worker_id == worker.id) | on_theirs),
         sa.delete(Sentence).where(own),
         sa.update(Payment).where(Payment.worker_id == worker.id, unpaid).values(payee="erased"),

@@ -3,13 +3,17 @@
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
 from collector import library
 from collector.chores import weigh_votes
+from collector.damage.finding import check_rows
+from collector.damage.leaving_out import leaving_out_damage
 from collector.database import Json, db
 from collector.errors import Refused
 from collector.harvest import harvest, stored_templates
@@ -22,6 +26,7 @@ from trainer.language.templates import Alias, Template, TemplateSet, distinct
 from trainer.language.turns import Turn
 
 FORMATS = {"json": "application/json", "jsonl": "application/jsonl", "csv": "text/csv"}
+CHARACTERS_AT_ONCE = 65_536
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,18 @@ class Scope:
     def condition(self) -> sa.ColumnElement[bool]:
         versions = Campaign.dataset_id.in_([dataset.id for dataset in self.datasets])
         return versions & (Campaign.rehearsal == self.rehearsal)
+
+    def check_sentences(self) -> None:
+        check_rows(Sentence, Sentence.campaign_id.not_in(self._others))
+
+    def check_votes(self) -> None:
+        places = sa.select(Submission.id).where(Submission.campaign_id.in_(self._others))
+        check_rows(Vote, Vote.submission_id.not_in(places))
+
+    @property
+    def _others(self) -> sa.Select[int]:
+        """A row whose link is broken may be one of this scope's."""
+        return sa.select(Campaign.id).where(~self.condition)
 
 
 @dataclass(frozen=True)
@@ -66,6 +83,7 @@ def find_scope(dataset: str | None, rehearsal: bool) -> Scope:
 
 def template_set(scope: Scope) -> TemplateSet:
     """First brings verdicts and templates up to date, so that it needs no running server."""
+    scope.check_sentences()
     weigh_votes()
     templates: list[Template] = []
     phrases: dict[tuple[str, str], dict[str, None]] = {}
@@ -100,6 +118,8 @@ def sentences(scope: Scope) -> Table:
 
 def votes(scope: Scope) -> Table:
     """`collector aggregate` reads this table."""
+    scope.check_sentences()
+    scope.check_votes()
     weigh_votes()
     accepted, rejected = Sentence.status.in_(ACCEPTED), Sentence.status == Status.REJECTED
     query = (
@@ -127,12 +147,34 @@ TABLES = {table.__name__: table for table in (templates, turns, sentences, votes
 
 def export(what: str, scope: Scope, file_format: str) -> Iterator[str]:
     if (what, file_format) == ("templates", "json"):
-        return iter([template_set(scope).model_dump_json(indent=1) + "\n"])
-    return render(TABLES[what](scope), file_format)
+        return iter(
+            [leaving_out_damage(lambda: template_set(scope)).model_dump_json(indent=1), "\n"]
+        )
+    return render(lambda: TABLES[what](scope), file_format)
 
 
-def render(table: Table, file_format: str) -> Iterator[str]:
-    """The table's file, piece by piece."""
+def render(table: Callable[[], Table], file_format: str) -> Iterator[str]:
+    """The table's file, piece by piece. It is written first, as a damaged row may come last."""
+    file = tempfile.TemporaryFile("w+", encoding="utf-8", newline="")  # noqa: SIM115
+
+    def write() -> None:
+        file.seek(0)
+        file.truncate()
+        file.writelines(_lines(table(), file_format))
+
+    def read() -> Iterator[str]:
+        with file:
+            file.seek(0)
+            yield from iter(lambda: file.read(CHARACTERS_AT_ONCE), "")
+
+    with ExitStack() as on_failure:
+        on_failure.enter_context(file)
+        leaving_out_damage(write)
+        on_failure.pop_all()
+    return read()
+
+
+def _lines(table: Table, file_format: str) -> Iterator[str]:
     if file_format == "jsonl":
         return (json.dumps(row, ensure_ascii=False) + "\n" for row in table.rows)
     if file_format == "csv":
@@ -163,7 +205,8 @@ def _sentences(condition: sa.ColumnElement[bool]) -> Table:
 
 
 def query_rows(query: sa.Executable) -> Iterator[Json]:
-    yield from map(dict, db.session.execute(query.execution_options(yield_per=2000)).mappings())
+    with db.session.execute(query.execution_options(yield_per=2000)) as rows:
+        yield from map(dict, rows.mappings())
 
 
 def _csv(table: Table) -> Iterator[str]:

@@ -6,11 +6,14 @@ from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import HTTPException
 
 from collector import guards
+from collector.damage.finding import Damaged, blame, damage_met
 from collector.database import db, is_damage
+from collector.tasks.set_aside import set_aside
 from trainer import limits
 from trainer.errors import InputError
 from trainer.wording import counted
 
+DAMAGED_TASKS_IN_A_ROW = 3  # each try sets aside all whose damage is in one column
 _POLICY = {
     "default-src": "'self'",
     "base-uri": "'none'",
@@ -43,6 +46,7 @@ def install(app: Flask) -> None:
     app.after_request(_add_headers)
     for kind in (InputError, DBAPIError, HTTPException):
         app.register_error_handler(kind, _error_page)
+    app.register_error_handler(Exception, _after_damage)
 
 
 def static(name: str) -> str:
@@ -71,11 +75,28 @@ def explain(error: Exception) -> tuple[str, str, int]:
         if is_damage(error):
             return "Out of order", "The database is damaged, and must be restored.", 503
         return "Not saved", "The server could not save that. Please try again.", 503
+    if isinstance(error, Damaged):
+        current_app.logger.error("%s", error)
+        return "Out of order", str(error), 503
     if isinstance(error, HTTPException):
         status = error.code or 500
         stock = error.description == type(error).description
         return error.name, (stock and _PLAINER.get(status)) or str(error.description), status
     return "That is not possible", str(error), 422
+
+
+def _after_damage(error: Exception) -> ResponseReturnValue:
+    """A worker whose task is damaged gets another. Any other page names the row."""
+    damaged = blame(error)
+    if request.blueprint == "work":
+        for _ in range(DAMAGED_TASKS_IN_A_ROW):
+            set_aside(damage_met())
+            db.session.commit()
+            try:
+                return current_app.dispatch_request()
+            except Exception as again:
+                damaged = blame(again)
+    return current_app.handle_user_exception(damaged)
 
 
 def _error_page(error: Exception) -> ResponseReturnValue:

@@ -14,9 +14,12 @@ from trainer.commands.common import PATH
 def backup(out: Path) -> None:
     """Copy the database, datasets and runs to a folder. The server may keep running."""
     from collector.backups import back_up
+    from collector.damage.finding import Damaged
 
-    back_up(out)
+    damaged = back_up(out)
     click.echo(f"Wrote {out}", err=True)
+    if damaged:
+        raise Damaged("The backup is whole, and holds the damaged rows as they are.", damaged)
 
 
 @click.command()
@@ -25,9 +28,10 @@ def backup(out: Path) -> None:
 def restore(folder: Path) -> None:
     """Fill a new installation from a backup of either kind of database."""
     from collector import backups
+    from collector.damage.finding import Damaged
     from collector.database import db
 
-    paused = backups.restore(folder, ACTOR)
+    paused, damaged, refused = backups.restore(folder, ACTOR)
     db.session.commit()
     click.echo(f"Restored {folder}", err=True)
     for campaign in paused:
@@ -36,6 +40,14 @@ def restore(folder: Path) -> None:
             "that were published after the backup.",
             err=True,
         )
+    if refused:
+        raise Damaged(
+            "PostgreSQL cannot hold some rows, so only the backup has them. To keep them, restore "
+            "it into SQLite, repair it there, and back that up.",
+            [*damaged, *refused],
+        )
+    if damaged:
+        raise Damaged("Every row was restored, and the damaged ones still need repair.", damaged)
 
 
 COMMANDS = [backup, restore]

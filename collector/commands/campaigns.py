@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from collector.commands.common import ACTOR, in_app, report_each
+from collector.commands.common import ACTOR, in_app, reading_app, report_each
 from collector.commands.options import settings_options
 from collector.settings import CampaignSettings, CollectionSettings
 from trainer.commands.common import json_option, report
@@ -98,7 +98,7 @@ def delete(campaign_id: int) -> None:
 
 @campaign.command("list")
 @json_option
-@in_app
+@reading_app
 def list_campaigns(as_json: bool) -> None:
     """Show each collection, and how far it is."""
     from collector.campaigns import collections
@@ -120,7 +120,7 @@ def list_campaigns(as_json: bool) -> None:
 @campaign.command()
 @campaign_argument
 @json_option
-@in_app
+@reading_app
 def variety(campaign_id: int, as_json: bool) -> None:
     """Distinct-n of the accepted sentences, and BLEU and ROUGE among paraphrases of one schema."""
     from collector.campaigns import collection_of, find_campaign

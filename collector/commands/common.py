@@ -44,21 +44,45 @@ def open_app(home: Path) -> "Flask":
     return create_app(home, os.environ.get("DATABASE_URL"))
 
 
-def in_app(command: Callable[..., None], creates: bool = False) -> Callable[..., None]:
-    """Give a command `--home`, run it in that installation, and commit what it did."""
+def fail_on_damage() -> None:
+    """For a command that has given all that it could."""
+    from collector.damage.finding import Damaged, damage_met
+
+    if found := damage_met():
+        raise Damaged("Whatever needs a damaged row was left out.", found)
+
+
+def in_app(
+    command: Callable[..., None], creates: bool = False, reads: bool = False
+) -> Callable[..., None]:
+    """Give a command `--home`, run it in that installation, and commit what it did.
+
+    One that only `reads` does without damaged rows, and then fails with their names.
+    """
 
     @functools.wraps(command)
     def run(home: Path, **arguments: Any) -> None:
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+        from collector.damage.finding import blame, is_unexplained
+        from collector.damage.leaving_out import leaving_out_damage
         from collector.database import db, reporting_failures
 
         if not creates and not home.is_dir():
             raise InputError(f"{home}: no such folder; name the installation with --home")
         with open_app(home).app_context(), reporting_failures():
-            command(**arguments)
+            work = functools.partial(command, **arguments)
+            try:
+                leaving_out_damage(work) if reads else work()
+            except Exception as error:
+                if is_unexplained(error):
+                    raise blame(error) from error
+                raise
             db.session.commit()
+            if reads:
+                fail_on_damage()
 
     return home_option(run)
 
 
 in_new_app = functools.partial(in_app, creates=True)  # for the commands that one begins with
+reading_app = functools.partial(in_app, reads=True)

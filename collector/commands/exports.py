@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from collector.commands.common import in_app
+from collector.commands.common import fail_on_damage, in_app
 from trainer.commands.common import PATH
 from trainer.storage import writing_file
 
@@ -26,6 +26,7 @@ def write_text(out: Path, pieces: Iterable[str]) -> None:
     with writing_file(out) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         file.writelines(pieces)
     click.echo(f"Wrote {out}", err=True)
+    fail_on_damage()
 
 
 def _add_command(what: str) -> None:

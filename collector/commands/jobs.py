@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from collector.commands.campaigns import campaign, campaign_argument, row_id
-from collector.commands.common import ACTOR, in_app
+from collector.commands.common import ACTOR, in_app, reading_app
 from collector.commands.options import settings_options
 from collector.jobs.settings import TrainingSettings
 from trainer.commands.common import json_option, print_json, report
@@ -52,7 +52,7 @@ def train(wait: bool, as_json: bool, **choices: Any) -> None:
 
 @job.command("list")
 @json_option
-@in_app
+@reading_app
 def list_jobs(as_json: bool) -> None:
     """Show the jobs that wait, run, or stopped short."""
     from collector.jobs import queue

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from collector.commands.campaigns import edit_draft, row_id
-from collector.commands.common import in_app, report_each
+from collector.commands.common import in_app, reading_app, report_each
 from collector.commands.exports import write_text
 from collector.commands.options import settings_options
 from collector.study.settings import Design, StudySettings
@@ -66,7 +66,7 @@ def edit(study_id: int, **changes: Any) -> None:
 
 @study.command("list")
 @json_option
-@in_app
+@reading_app
 def list_studies(as_json: bool) -> None:
     """Show each study, and how far it is."""
     from collector.study.corrections import count_waiting
@@ -88,7 +88,7 @@ def list_studies(as_json: bool) -> None:
 @study.command()
 @study_argument
 @json_option
-@in_app
+@reading_app
 def results(study_id: int, as_json: bool) -> None:
     """Show each agent's figures, with people and simulated, and the tests between agents."""
     from collector.study.creating import find_study
@@ -107,7 +107,7 @@ def results(study_id: int, as_json: bool) -> None:
     help="The clipped estimate's largest weight.  [default: the root of the number of dialogues]",
 )
 @json_option
-@in_app
+@reading_app
 def estimate(study_id: int, run: str, clip: float | None, as_json: bool) -> None:
     """Estimate from the log how RUN, named as in `add run`, would have done with these people."""
     from collector import library

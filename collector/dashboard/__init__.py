@@ -5,6 +5,8 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from flask_wtf import CSRFProtect
 
+from collector.damage.finding import damage_met, in_words
+from collector.damage.leaving_out import leaving_out_damage
 from collector.dashboard import (
     campaigns,
     chat,
@@ -43,6 +45,8 @@ refusals.install(blueprint)
 blueprint.add_app_template_global(axis)
 blueprint.add_app_template_global(forms.new_key, "new_form_key")
 blueprint.add_app_template_global(forms.page_shown)
+blueprint.add_app_template_global(damage_met)
+blueprint.add_app_template_filter(in_words, "damage_in_words")
 blueprint.add_app_template_filter(duration)
 blueprint.add_app_template_filter(moment)
 
@@ -63,7 +67,9 @@ def _guard() -> ResponseReturnValue | None:
     if request.endpoint in ("dashboard.datasets.upload", "dashboard.runs.upload"):
         request.max_content_length = limits.UPLOAD_BYTES
     current_app.extensions["csrf"].protect()
-    return repeats.answer_once() if request.method == "POST" and not public else None
+    if request.method != "POST":
+        return leaving_out_damage(current_app.dispatch_request)
+    return None if public else repeats.answer_once()
 
 
 @blueprint.context_processor

@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from flask import Response, abort, request, stream_with_context
+from flask import Response, abort, flash, request, stream_with_context
 from flask_login import current_user
 from flask_sqlalchemy.pagination import Pagination
 from pydantic import ValidationError
 
 from collector import accounts
+from collector.damage import finding
 from collector.database import Record, db
 from collector.exports import FORMATS
 from trainer.errors import InputError, problems
@@ -56,6 +57,13 @@ def _sentence(clause: str) -> str:
 
 
 def download_of(pieces: Iterator[str], name: str, file_format: str) -> Response:
+    """A file has no place to name the damaged rows that it lacks, so the next page does."""
+    if found := finding.damage_met():
+        flash(
+            f"The download {name}.{file_format} lacks what needs a damaged row. {finding.in_words(found)}",
+            "warn",
+        )
+        name += "-incomplete"
     return Response(
         stream_with_context(pieces),
         mimetype=FORMATS[file_format],

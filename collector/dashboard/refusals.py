@@ -13,6 +13,8 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.test import EnvironBuilder
 
 from collector import web
+from collector.damage.finding import blame, damage_met
+from collector.damage.leaving_out import leaving_out_damage
 from collector.dashboard import forms
 from collector.dashboard.common import in_words
 from collector.dashboard.refilling import refill
@@ -30,7 +32,7 @@ def install(blueprint: Blueprint) -> None:
 def refused(error: Exception) -> ResponseReturnValue:
     db.session.rollback()
     if isinstance(error, ValidationError):
-        error = InputError(in_words(error))
+        error = blame(error) if damage_met() else InputError(in_words(error))
     title, message, status = web.explain(error)
     if not _logged_in():
         return render_template("error.html", title=title, message=message), status
@@ -71,7 +73,7 @@ def _draw(address: str) -> str | None:
         if not web.is_dashboard() or request.blueprint == "dashboard.login":
             return None
         try:
-            page = current_app.dispatch_request()
+            page = leaving_out_damage(current_app.dispatch_request)
         except (HTTPException, InputError, DBAPIError):
             db.session.rollback()
             return None

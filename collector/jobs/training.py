@@ -7,6 +7,8 @@ import sqlalchemy as sa
 from collector import exports, library
 from collector.accounts import audit
 from collector.agents import folder_of, open_run
+from collector.damage.finding import damage_met, in_words
+from collector.damage.leaving_out import leaving_out_damage
 from collector.database import Json, db
 from collector.errors import Refused
 from collector.jobs import queue
@@ -56,8 +58,10 @@ def train_run(job: Job, progress: Progress) -> Json:
     templates = None
     turns: list[Turn] = []
     if settings.language != "starters" and (versions := exports.versions_in_use(stored, rehearsal)):
-        templates, turns = _collected(exports.Scope(versions, rehearsal))
+        scope = exports.Scope(versions, rehearsal)
+        templates, turns = leaving_out_damage(lambda: _collected(scope))
     usable = [turn for turn in turns if _fits(turn, dataset.catalog.ontology)]
+    damage = in_words(damage_met())
     db.session.commit()  # or the connection would sit in a transaction for hours
     progress("Gathering sentences", 1, None)
     progress("Tracker", 0, None)  # the default tracker reports no rounds
@@ -71,7 +75,7 @@ def train_run(job: Job, progress: Progress) -> Json:
     job.run.figures = figures
     unfit = len(turns) - len(usable)
     note = f"Turns left out, as this version of the dataset lacks their values: {unfit:,}."
-    return {"message": note if unfit else None}
+    return {"message": f"{note * bool(unfit)} {damage}".strip() or None}
 
 
 def measure_run(job: Job, progress: Progress) -> Json:

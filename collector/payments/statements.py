@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
+from collector.damage.finding import check_rows
 from collector.database import Json, db
 from collector.exports import Table, render
 from collector.models.campaigns import Campaign, CampaignState
@@ -138,11 +139,22 @@ def ledger_rows(launches: list[Launch]) -> Iterator[Json]:
 
 def export(what: str, launches: list[Launch], file_format: str) -> Iterator[str]:
     """The "payments" or the "ledger" of these launches, as a file."""
-    for launch in launches:
-        bring_up_to_date(launch)
-    if what == "ledger":
-        return render(Table(LEDGER_COLUMNS, ledger_rows(launches)), file_format)
-    return render(Table(PAYMENT_COLUMNS, payment_rows(launches)), file_format)
+    chosen = [launch.id for launch in launches]
+    others = sa.select(Launch.id).where(Launch.id.not_in(chosen))
+
+    def table() -> Table:
+        sound = list(
+            db.session.scalars(sa.select(Launch).where(Launch.id.in_(chosen)).order_by(Launch.id))
+        )
+        for launch in sound:
+            bring_up_to_date(launch)
+        if what == "ledger":
+            check_rows(LedgerEntry, LedgerEntry.launch_id.not_in(others))
+            return Table(LEDGER_COLUMNS, ledger_rows(sound))
+        check_rows(Payment, Payment.launch_id.not_in(others))
+        return Table(PAYMENT_COLUMNS, payment_rows(sound))
+
+    return render(table, file_format)
 
 
 def _moment(seconds: float) -> str:

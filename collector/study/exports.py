@@ -10,11 +10,11 @@ from collector.exports import Table, query_rows, render
 from collector.models.studies import Arm, Dialogue, Study, StudyTurn
 from collector.models.tasks import Task
 from collector.models.workers import Submission, Worker
-from collector.study.outcomes import COUNTED, ENDING, dialogues_of, outcomes
+from collector.study.outcomes import COUNTED, ENDING, check_dialogues, dialogues_of, outcomes
 from collector.study.results import results_of
 
 _WHO = Dialogue.id.label("dialogue"), Worker.pseudonym.label("worker"), Arm.name.label("agent")
-_USER = Task.content["user"].as_string().label("user")
+_USER, _TARGET = Task.content.label("user"), Task.content.label("target")  # read whole, to check it
 
 
 def dialogues(study: Study) -> Table:
@@ -22,7 +22,7 @@ def dialogues(study: Study) -> Table:
     query = (
         dialogues_of(
             study,
-            *(*_WHO, Dialogue.place, _USER, Task.content["item"].as_string().label("target")),
+            *(*_WHO, Dialogue.place, _USER, _TARGET),
             *(ENDING, Dialogue.actions.label("turns"), Dialogue.rank, Dialogue.picks),
             *(Dialogue.ratings, Dialogue.comment, Dialogue.started_at, Submission.consent_version),
         )
@@ -39,7 +39,7 @@ def dialogues(study: Study) -> Table:
         return row | {str(name): figure for name, figure in score.items()}
 
     rows = (
-        scored(row) | {"rehearsal": study.campaign.rehearsal}
+        scored(row) | _pair(row) | {"rehearsal": study.campaign.rehearsal}
         for row in query_rows(query.order_by(Dialogue.id))
     )
     return Table(
@@ -47,8 +47,13 @@ def dialogues(study: Study) -> Table:
     )
 
 
+def _pair(row: Json) -> Json:
+    return {"user": row["user"]["user"], "target": row["target"]["item"]}
+
+
 def log(study: Study) -> Table:
     """A row for each turn: all that an off-policy estimate needs beside `dialogues`."""
+    check_dialogues(study)
     turn = StudyTurn
     query = (
         dialogues_of(
@@ -73,7 +78,10 @@ def log(study: Study) -> Table:
 
     def with_ids(row: Json) -> Json:
         listed = row["offer"].get("items") if row["offer"] else row["list"]
-        return row | {"list": listed and [item["id"] for item in listed]}
+        return row | {
+            "user": row["user"]["user"],
+            "list": listed and [each["id"] for each in listed],
+        }
 
     rows = map(with_ids, query_rows(query.order_by(Dialogue.id, turn.number)))
     return Table(list(query.selected_columns.keys()), rows)
@@ -103,4 +111,4 @@ TABLES = {table.__name__: table for table in (dialogues, log, results)}
 
 
 def export(study: Study, what: str, file_format: str) -> Iterator[str]:
-    return render(TABLES[what](study), file_format)
+    return render(lambda: TABLES[what](study), file_format)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import sqlalchemy as sa
 
+from collector.damage.finding import check_rows
 from collector.database import db
 from collector.models.studies import ENDED, Arm, Dialogue, Stage, Study, StudyTurn
 from collector.models.tasks import Lease, LeaseState, Task
@@ -48,11 +49,18 @@ def dialogues_of(study: Study, *columns: Any) -> sa.Select[Any]:
     )
 
 
+def check_dialogues(study: Study) -> None:
+    """One at an unknown stage would count as abandoned."""
+    others = sa.select(Arm.id).where(Arm.study_id != study.id)
+    check_rows(Dialogue, Dialogue.arm_id.not_in(others))
+
+
 def outcomes(study: Study, *conditions: sa.ColumnElement[bool]) -> pd.DataFrame:
     """A row for each dialogue, by its id, scored as the engine scores a simulated one.
 
     Its `rank` is the target's place in the first list that held it.
     """
+    check_dialogues(study)
     query = dialogues_of(
         study,
         Dialogue.id.label("dialogue"),

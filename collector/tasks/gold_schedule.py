@@ -7,10 +7,12 @@ from collector.models.tasks import Lease, LeaseState, Task
 from collector.models.workers import Submission
 from collector.quality.screening import GoldAnswer, GoldKind, follow_up, kinds_due
 from collector.tasks.eligibility import NEXT, UNSEEN
+from collector.tasks.set_aside import IS_SET_ASIDE
 
 _GARBLED = Task.content["garbled"].as_boolean().is_not(None)
+_UNSEEN_GOLD = UNSEEN.where(Task.gold.is_not(None), ~IS_SET_ASIDE)
 _NEXT_OF_KIND = {
-    kind: UNSEEN.where(Task.gold.is_not(None), condition).order_by(sa.func.random()).limit(1)
+    kind: _UNSEEN_GOLD.where(condition).order_by(sa.func.random()).limit(1)
     for kind, condition in {
         GoldKind.SOUND: Task.gold,
         GoldKind.WRONG: ~Task.gold & ~_GARBLED,
@@ -18,7 +20,7 @@ _NEXT_OF_KIND = {
     }.items()
 }
 _ANSWERED = (
-    sa.select(Task.gold, Task.content, Lease.passed, Lease.submission_id)
+    sa.select(Task.gold, _GARBLED, Lease.passed, Lease.submission_id)
     .join(Lease)
     .where(Task.campaign_id == sa.bindparam("campaign"), Task.gold.is_not(None))
     .where(Lease.worker_id == sa.bindparam("worker"), Lease.state == LeaseState.DONE)
@@ -45,8 +47,8 @@ def gold_record(submission: Submission) -> list[GoldAnswer]:
     """The worker's answers to this campaign's gold questions, since they were last reinstated."""
     which = _who(submission) | {"since": submission.worker.reinstated_at or 0}
     return [
-        GoldAnswer(GoldKind.of(gold, content), passed, bundle == submission.id)
-        for gold, content, passed, bundle in db.session.execute(_ANSWERED, which)
+        GoldAnswer(GoldKind.of(gold, {"garbled": garbled}), passed, bundle == submission.id)
+        for gold, garbled, passed, bundle in db.session.execute(_ANSWERED, which)
     ]
 
 
