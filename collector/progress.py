@@ -9,10 +9,15 @@ import sqlalchemy as sa
 from collector.database import db
 from collector.models.campaigns import Campaign
 from collector.models.sentences import ACCEPTED, Sentence, Status
-from collector.models.tasks import Task
-from collector.tasks.leasing import tasks_wanted
+from collector.models.tasks import Lease, Task
+from collector.models.workers import Submission, Worker
+from collector.tasks.leasing import IS_HELD, tasks_wanted
+from collector.tasks.set_aside import IS_SET_ASIDE
 from trainer.data.spec import Kind
 from trainer.language.turns import Act
+
+_WRITTEN = sa.select(sa.func.count()).where(Sentence.task_id == Task.id).correlate(Task)
+LACKS_TURNS = Task.step > _WRITTEN.scalar_subquery()
 
 
 @dataclass(frozen=True)
@@ -31,18 +36,28 @@ def funnel(campaign: Campaign) -> Funnel:
     count = dict.fromkeys(Status, 0)
     for status, sentences in db.session.execute(by_status.group_by(Sentence.status)):
         count[status] = sentences
-    dialogues = db.session.scalars(
-        sa.select(sa.func.count()).where(Task.campaign_id == campaign.id)
-    ).one()
+    tasks = sa.select(sa.func.count(), sa.func.count().filter(IS_SET_ASIDE))
+    dialogues, set_aside = db.session.execute(tasks.where(Task.campaign_id == campaign.id)).one()
+    dialogues -= _erased_dialogues(campaign)
     return Funnel(
         dialogues=dialogues,
-        dialogues_written=dialogues - tasks_wanted(campaign),
+        dialogues_written=dialogues - set_aside - tasks_wanted(campaign),
         written=sum(count.values()),
         validated=sum(count.values()) - count[Status.PENDING],
         accepted=sum(count[status] for status in ACCEPTED),
         templates=count[Status.TEMPLATE],
         doubtful=count[Status.DOUBTFUL],
     )
+
+
+def _erased_dialogues(campaign: Campaign) -> int:
+    """Finished, but with a turn that was erased. A copy has taken the place of each."""
+    erased = sa.select(Submission.id).join(Worker).where(Worker.erased_at.is_not(None))
+    if not db.session.scalar(erased.where(Submission.campaign_id == campaign.id).limit(1)):
+        return 0
+    held = sa.exists().where(Lease.task_id == Task.id, IS_HELD)
+    lost = Task.campaign_id == campaign.id, Task.open_slots == 0, LACKS_TURNS, ~held
+    return db.session.scalars(sa.select(sa.func.count(Task.id)).where(*lost)).one()
 
 
 def coverage_map(campaign: Campaign) -> dict[str, dict[Act, int | None]]:

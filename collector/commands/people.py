@@ -1,8 +1,13 @@
 """Commands for researchers' accounts and workers' data."""
 
+from typing import TYPE_CHECKING
+
 import click
 
 from collector.commands.common import ACTOR, in_app, in_new_app
+
+if TYPE_CHECKING:
+    from collector.models.workers import Worker
 
 
 @click.group()
@@ -34,16 +39,23 @@ def remove(name: str) -> None:
 
 @click.command()
 @click.argument("worker")
-@click.confirmation_option(prompt="Erase this worker's sentences and votes for good?")
+@click.option("--yes", is_flag=True, help="Confirm the action without prompting.")
 @in_app
-def erase(worker: str) -> None:
-    """Erase a worker's data. WORKER is their platform id, invite name or pseudonym."""
-    from collector import accounts, erasure
+def erase(worker: str, yes: bool) -> None:
+    """Erase a person's data.
 
-    found = erasure.lookup_worker(worker)
-    erasure.erase(found)
-    accounts.audit(ACTOR, f"Erased {found.pseudonym}")
-    click.echo(f"Erased {found.pseudonym}", err=True)
+    WORKER is a platform id, an invited or typed name, a completion code or a pseudonym. Every
+    worker who goes by it is erased.
+    """
+    from collector import erasure, identities
+
+    found = identities.workers_named(worker, erased_too=True)
+    if not yes and (present := [each for each in found if not each.erased_at]):
+        click.confirm(f"Erase the data of {_listed(present)} for good?", abort=True, err=True)
+    others = identities.namesakes(found)
+    click.echo(erasure.erase_for_good(found, ACTOR), err=True)
+    if others:
+        click.echo(f"Not erased, though they go by the same name: {_listed(others)}", err=True)
 
 
 @click.command()
@@ -54,12 +66,10 @@ def erase(worker: str) -> None:
 @in_app
 def block(worker: str, reason: str) -> None:
     """Give a worker no more tasks, and buy their votes again. What they did is still paid."""
-    from collector import accounts, erasure
-    from collector.quality import standing
+    from collector import blocking, identities
 
-    found = erasure.lookup_worker(worker)
-    standing.stop(found, reason or "no reason given")
-    accounts.audit(ACTOR, f"Blocked {found.pseudonym}: {reason}")
+    for found in identities.workers_named(worker):
+        click.echo(blocking.block(found, reason, ACTOR), err=True)
 
 
 @click.command()
@@ -67,12 +77,14 @@ def block(worker: str, reason: str) -> None:
 @in_app
 def reinstate(worker: str) -> None:
     """Let a blocked worker work again, and count their votes again."""
-    from collector import accounts, erasure
-    from collector.quality import standing
+    from collector import blocking, identities
 
-    found = erasure.lookup_worker(worker)
-    standing.reinstate(found)
-    accounts.audit(ACTOR, f"Reinstated {found.pseudonym}")
+    for found in identities.workers_named(worker):
+        click.echo(blocking.reinstate(found, ACTOR), err=True)
+
+
+def _listed(workers: "list[Worker]") -> str:
+    return ", ".join(f"{worker.pseudonym} ({worker.platform})" for worker in workers)
 
 
 COMMANDS = [account, block, reinstate, erase]

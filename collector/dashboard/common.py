@@ -59,10 +59,8 @@ def _sentence(clause: str) -> str:
 def download_of(pieces: Iterator[str], name: str, file_format: str) -> Response:
     """A file has no place to name the damaged rows that it lacks, so the next page does."""
     if found := finding.damage_met():
-        flash(
-            f"The download {name}.{file_format} lacks what needs a damaged row. {finding.in_words(found)}",
-            "warn",
-        )
+        lacks = f"The download {name}.{file_format} lacks whatever needs a damaged row."
+        flash(f"{lacks} {finding.in_words(found)}", "warn")
         name += "-incomplete"
     return Response(
         stream_with_context(pieces),

@@ -3,10 +3,11 @@
 import sqlalchemy as sa
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_login import current_user
 from sqlalchemy.orm import joinedload
 
-from collector import erasure
-from collector.dashboard.common import audit, get_or_404, paged
+from collector import blocking, erasure, identities
+from collector.dashboard.common import get_or_404, paged
 from collector.database import db
 from collector.errors import Refused
 from collector.models.campaigns import Campaign
@@ -17,7 +18,7 @@ from collector.quality import standing
 from collector.quality.checks import tidy
 from collector.review import Search
 
-LATEST_SENTENCES, LONGEST_REASON = 8, 200
+LATEST_SENTENCES = 8
 
 blueprint = Blueprint("workers", __name__, url_prefix="/campaigns/<int:campaign_id>/workers")
 
@@ -30,7 +31,7 @@ def listing(campaign_id: int) -> str:
     )
     query = sa.select(Worker).where(Worker.id.in_(took_part)).order_by(Worker.id.desc())
     if name := tidy(request.args.get("name", "")):
-        query = query.where(erasure.is_named(name))
+        query = query.where(identities.is_named(name))
     if "blocked" in request.args:
         query = query.where(Worker.stopped.is_not(None))
     page = paged(query)
@@ -55,23 +56,22 @@ def show(campaign_id: int, worker_id: int) -> str:
         payments={payment.submission_id: payment for payment in db.session.scalars(own)},
         choices=decisions.choices,
         longest_rejection=decisions.LONGEST_REJECTION,
-        longest_reason=LONGEST_REASON,
+        longest_reason=blocking.LONGEST_REASON,
+        namesakes=identities.namesakes([worker]),
     )
 
 
 @blueprint.post("/<int:worker_id>/block")
 def block(campaign_id: int, worker_id: int) -> ResponseReturnValue:
     worker = get_or_404(Worker, worker_id)
-    reason = tidy(request.form.get("reason", ""))[:LONGEST_REASON] or "no reason given"
-    standing.stop(worker, reason)
-    return _done(f"Blocked {worker.pseudonym}: {reason}", campaign_id, worker)
+    done = blocking.block(worker, request.form.get("reason", ""), current_user.name)
+    return _done(done, campaign_id, worker)
 
 
 @blueprint.post("/<int:worker_id>/reinstate")
 def reinstate(campaign_id: int, worker_id: int) -> ResponseReturnValue:
     worker = get_or_404(Worker, worker_id)
-    standing.reinstate(worker)
-    return _done(f"Reinstated {worker.pseudonym}", campaign_id, worker)
+    return _done(blocking.reinstate(worker, current_user.name), campaign_id, worker)
 
 
 @blueprint.post("/<int:worker_id>/erase")
@@ -79,12 +79,13 @@ def erase(campaign_id: int, worker_id: int) -> ResponseReturnValue:
     worker = get_or_404(Worker, worker_id)
     if "confirmed" not in request.form:
         raise Refused("Tick the box to confirm. Erasing cannot be undone.")
-    erasure.erase(worker)
-    return _done(f"Erased {worker.pseudonym}", campaign_id, worker)
+    others = identities.namesakes([worker])
+    ticked = [other for other in others if str(other.id) in request.form.getlist("also")]
+    done = erasure.erase_for_good([worker, *ticked], current_user.name)
+    return _done(done, campaign_id, worker)
 
 
 def _done(action: str, campaign_id: int, worker: Worker) -> ResponseReturnValue:
-    audit(action)
     db.session.commit()
     flash(f"{action}.")
     return redirect(url_for(".show", campaign_id=campaign_id, worker_id=worker.id), 303)

@@ -7,9 +7,11 @@ and so cannot validate them. Importing a file twice adds nothing.
 import json
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import pandas as pd
+from pydantic import TypeAdapter, ValidationError
 from sqlalchemy import select
 
 from collector.database import Json, db, lock
@@ -31,6 +33,9 @@ from trainer.language.turns import Schema, Values
 
 NO_PREFERENCE = ("dontknow", "dontcare")
 NO_ANSWER = "{}"  # what MTurk writes for a box that was left empty
+FORM_COLUMN = "Answer.taskAnswers"  # in which a crowd-form saves all its fields
+_FORM_NAMES = name_key(FORM_COLUMN), name_key("taskAnswers")
+_FORMS: TypeAdapter[list[Json] | Json] = TypeAdapter(list[Json] | Json)
 
 
 @dataclass(frozen=True)
@@ -57,6 +62,7 @@ def import_batch(campaign: Campaign, path: Path, columns: Columns) -> Imported:
         raise Refused(f"Campaign {campaign.id} validates sentences; name the one that writes them.")
     ontology = open_dataset(campaign.dataset).catalog.ontology
     table = read_table(path, [columns.worker, "HITId", "AssignmentId", "AssignmentStatus"])
+    table, unreadable = _with_form_fields(table)
     layout, values = _locate(table, columns, ontology), _spellings(ontology)
     status = table.find("AssignmentStatus")
 
@@ -73,6 +79,8 @@ def import_batch(campaign: Campaign, path: Path, columns: Columns) -> Imported:
             result.rejected_on_mturk += 1
             continue
         try:
+            if number in unreadable:
+                raise Refused(unreadable[number])
             if not (worker and text):
                 raise Refused(f"the {'sentence' if worker else 'worker id'} is empty")
             prompt = prompt_for(_schema(cells, layout, ontology, values), ontology)
@@ -94,6 +102,34 @@ def import_batch(campaign: Campaign, path: Path, columns: Columns) -> Imported:
     return result
 
 
+def _with_form_fields(table: Table) -> tuple[Table, dict[int, str]]:
+    """Give each field of a form that was saved as JSON an `Answer.FIELD` column of its own.
+
+    Also says why a row's JSON cannot be read.
+    """
+    if not (column := table.find(FORM_COLUMN)):
+        return table, {}
+    forms, unreadable = {}, {}
+    for number, cell in zip(table.cells.index, table.cells[column], strict=True):
+        try:
+            forms[number] = _text_fields(cell)
+        except ValidationError:
+            unreadable[number] = f"{column} does not hold a form's fields as JSON"
+    if not forms:
+        raise table.error(*next(iter(unreadable.items())))
+    fields = pd.DataFrame(list(forms.values()), list(forms)).add_prefix("Answer.")
+    others = table.cells.drop(columns=column)
+    cells = others.join(fields.drop(columns=others.columns, errors="ignore")).fillna("")
+    return replace(table, cells=cells), unreadable
+
+
+def _text_fields(cell: str) -> dict[str, str]:
+    """Tick boxes, choices and numbers hold no sentence."""
+    saved = _FORMS.validate_json(cell or NO_ANSWER)
+    forms = saved if isinstance(saved, list) else [saved]
+    return {name: said for form in forms for name, said in form.items() if isinstance(said, str)}
+
+
 def _identity(worker: str, words: str, schema: Json) -> str:
     return json.dumps([worker, words, schema], sort_keys=True)
 
@@ -105,7 +141,9 @@ def _locate(table: Table, columns: Columns, ontology: Ontology) -> Columns:
         return table.require(name, f"Input.{name}", f"Answer.{name}")
 
     answers = [name for name in table.cells.columns if name_key(name).startswith("answer")]
-    if not columns.text and len(answers) != 1:
+    # Naming the form's column is as good as naming none.
+    chosen = None if name_key(columns.text or "") in _FORM_NAMES else columns.text
+    if not chosen and len(answers) != 1:
         found = ", ".join(answers) or "no Answer column"
         raise InputError(f"{table.path}: name the sentences' column with --text; found {found}")
     names = ", ".join(ontology.facet_index)
@@ -122,7 +160,7 @@ def _locate(table: Table, columns: Columns, ontology: Ontology) -> Columns:
             "say which is which with --inform FACET=COLUMN"
         )
     return Columns(
-        text=column(columns.text) if columns.text else answers[0],
+        text=column(chosen) if chosen else answers[0],
         inform=inform,
         facet_and_value=(column(pair[0]), column(pair[1])) if pair else None,
         agent=column(columns.agent) if columns.agent else None,
