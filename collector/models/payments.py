@@ -4,7 +4,8 @@ import secrets
 import time
 from enum import StrEnum
 
-from sqlalchemy import ForeignKey, Index, UniqueConstraint
+from sqlalchemy import ColumnElement, ForeignKey, Index, UniqueConstraint, func
+from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from collector.database import Json, Record
@@ -134,12 +135,18 @@ class Payment(Record):
     state: Mapped[PaymentState]
     changed_at: Mapped[float] = mapped_column(default=time.time)
     approve_at: Mapped[float] = mapped_column(default=0)  # not before
-    problem: Mapped[str | None]  # why a researcher should look at it
+    concern: Mapped[str | None] = mapped_column("problem")  # why a researcher should look at it
+    failure: Mapped[str | None]  # what went wrong with it on the platform in the last round
+
+    posting_id: Mapped[str | None]
+    admitted_at: Mapped[float] = mapped_column(default=0)  # the time allowed runs from here
+    lapsed_at: Mapped[float | None]  # when the platform took its place back
+    return_requested: Mapped[bool] = mapped_column(default=False)  # so it is not paid unasked
+    approved: Mapped[bool] = mapped_column(default=False)  # the platform has paid the reward
 
     # What the place can earn: the launch's terms, or less for a smaller bundle.
     full_pay_cents: Mapped[int]
     full_bonus_cents: Mapped[int]
-    lapsed_at: Mapped[float | None]  # when the platform took its place back
 
     pay_cents: Mapped[int]
     bonus_cents: Mapped[int] = mapped_column(default=0)
@@ -161,10 +168,38 @@ class Payment(Record):
             return 0
         return self.pay_cents + self.bonus_cents - self.paid_cents
 
-    def move(self, state: PaymentState, problem: str | None = None) -> None:
+    @property
+    def in_review(self) -> bool:
+        """The researcher still has time to reject it."""
+        return not self.approved and time.time() < self.approve_at
+
+    @hybrid_property
+    def problem(self) -> str | None:
+        return " ".join(filter(None, (self.concern, self.failure))) or None
+
+    @problem.inplace.expression
+    @classmethod
+    def _problem(cls) -> ColumnElement[str | None]:
+        return func.coalesce(cls.concern, cls.failure)
+
+    @property
+    def warning(self) -> str | None:
+        """What to know before approving it on the platform's site, or after having done so."""
+        if self.approved:
+            twice = self.paid_cents > self.pay_cents + self.bonus_cents
+            return (
+                "Paid twice: it was approved on the platform after being paid." if twice else None
+            )
+        if self.launch.recruiter == "link":
+            return None
+        if self.paid_cents or self.state in (PaymentState.BONUS_DUE, PaymentState.SENDING):
+            return "Do not approve this on the platform's site too, or they will be paid twice."
+        return None
+
+    def move(self, state: PaymentState, concern: str | None = None) -> None:
         if state is not self.state:
-            self.changed_at = time.time()
-        self.state, self.problem = state, problem
+            self.changed_at, self.failure = time.time(), None
+        self.state, self.concern = state, concern
 
 
 class LedgerEntry(Record):

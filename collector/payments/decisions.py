@@ -50,9 +50,11 @@ def choices(payment: Payment) -> list[Decision]:
             return [Decision.APPROVE, Decision.REJECT]
         case PaymentState.STRANDED | PaymentState.LAPSED:
             return [Decision.MARK_PAID, Decision.REJECT]
+        case PaymentState.BONUS_DUE if payment.in_review:
+            return [Decision.APPROVE, Decision.REJECT]
         case PaymentState.BONUS_DUE if payment.problem:
             return [Decision.MARK_PAID]
-        case PaymentState.SENDING if payment.problem:
+        case PaymentState.SENDING if payment.concern:
             return [Decision.MARK_PAID, Decision.SEND_AGAIN]
     return []
 
@@ -84,8 +86,7 @@ def decide(
         case Decision.APPROVE if payment.state is PaymentState.LAPSED:
             ledger.agree_to(payment, launch.place_cents)  # its fee is not known yet
             payment.move(PaymentState.BONUS_DUE)
-        case Decision.APPROVE:
-            payment.approve_at = 0
+        case Decision.APPROVE if payment.state in IN_PLACE:
             payment.move(PaymentState.OWED)
         case Decision.REJECT:
             _reject(payment, " ".join(message.split()), category)
@@ -93,7 +94,7 @@ def decide(
             _mark_paid(payment)
         case Decision.SEND_AGAIN:
             payment.move(PaymentState.BONUS_DUE)
-    launch.due_at = 0
+    payment.approve_at = launch.due_at = 0  # any decision ends the review period
     audit(actor, f"Payment {payment.id} of {amount} in campaign {launch.campaign_id}: {decision}")
 
 

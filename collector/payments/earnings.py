@@ -4,11 +4,13 @@ Pay follows from the work that was sent and never from how its sentences fare. I
 stored place, so there is no moment at which work is finished but its debt could be lost.
 """
 
+import time
+
 from sqlalchemy import select
 
 from collector.database import db
 from collector.models.campaigns import Campaign, Kind
-from collector.models.payments import Launch, Payment, PaymentState
+from collector.models.payments import Launch, Offer, Payment, PaymentState
 from collector.models.workers import PlaceState, Submission, Worker
 from collector.payments import ledger, payees
 from collector.payments.amounts import rounded_up, share
@@ -16,6 +18,7 @@ from collector.recruiters.registry import LINK, RECRUITERS
 
 EARNS_BONUS = (PlaceState.COMPLETE, PlaceState.NO_WORK)
 SAME_NAME = "This name has earned its pay already. If it is the same person, you may reject this."
+RETURN_REQUESTED = "You asked them to return this, so it is paid only if you approve it."
 
 
 def bonus_rule(campaign: Campaign, size: int | None = None) -> str:
@@ -84,53 +87,88 @@ def assess(payment: Payment, in_shares: bool) -> None:
 def catch_up(launch: Launch) -> None:
     """Turn each place that has closed into a debt, or into nothing owed."""
     by_hand = launch.recruiter == LINK
+    # Someone who submitted too soon may have finished since.
+    too_soon = (Payment.state == PaymentState.UNDECIDED) & ~Payment.return_requested
     closed = (
         select(Payment, Submission)
         .join(Submission)
-        .where(Payment.launch_id == launch.id, Payment.state == PaymentState.WORKING)
+        .where(Payment.launch_id == launch.id, (Payment.state == PaymentState.WORKING) | too_soon)
         .where(Submission.state != PlaceState.WORKING)
         .execution_options(populate_existing=True)
     )
     # Unfinished work keeps its place on a platform until the platform takes that back.
     closed = closed if by_hand else closed.where(Submission.earned)
-    for payment, submission in db.session.execute(closed).all():
+    for payment, _ in db.session.execute(closed).all():
         assess(payment, in_shares=by_hand)
-        payment.approve_at = (submission.finished_at or 0) + 3600 * launch.review_hours
-        payment.move(PaymentState.OWED if has_worked(payment) else PaymentState.VOID)
+        if has_worked(payment):
+            record_debt(payment)
+        else:
+            payment.move(PaymentState.VOID)
         if by_hand:
             _close_by_hand(payment)
+
+
+def record_debt(payment: Payment) -> None:
+    """Its review period starts with the end of the work, and holds however it is then paid."""
+    finished_at = payment.submission and payment.submission.finished_at
+    payment.approve_at = (finished_at or time.time()) + 3600 * payment.launch.review_hours
+    if payment.return_requested:
+        payment.move(PaymentState.UNDECIDED, RETURN_REQUESTED)
+    else:
+        payment.move(PaymentState.OWED)
 
 
 def _close_by_hand(payment: Payment) -> None:
     ledger.hold(payment, payment.due_cents)  # which frees the part that was not earned
     if payment.due_cents and payees.is_taken(payment):
-        payment.problem = SAME_NAME
+        payment.concern = SAME_NAME
     elif payment.state is PaymentState.OWED and not payment.due_cents:
         payment.move(PaymentState.PAID)
 
 
 def record_lapse(payment: Payment) -> None:
-    """The platform has taken the place back before it was earned."""
+    """The platform has taken the place back before it was earned, or at the researcher's wish."""
     assess(payment, in_shares=True)
-    if has_worked(payment) and payment.submission:
-        done, size = payment.submission.done, payment.submission.size
-        what = f"Lost their place on the platform with {done} of {size} tasks done."
-        payment.move(PaymentState.LAPSED, f"{what} We keep their work, so you may pay this share.")
-    else:
+    ledger.hold(payment, 0)
+    if not (has_worked(payment) and payment.submission):
         payment.move(PaymentState.VOID)
+        return
+    done, size = payment.submission.done, payment.submission.size
+    what = f"Lost their place on the platform with {done} of {size} tasks done."
+    why = "We keep their work, so you may pay this share."
+    payment.move(
+        PaymentState.LAPSED, f"{what} {RETURN_REQUESTED if payment.return_requested else why}"
+    )
 
 
 def record_approval(payment: Payment) -> None:
-    """The platform has paid the reward. Whatever bonus was earned is due next."""
-    launch = payment.launch
+    """The platform has paid the reward. The bonus is due next, unless they have had it already."""
+    launch, paid_before = payment.launch, payment.paid_cents
     assess(payment, in_shares=False)
-    if payment.state is not PaymentState.BONUS_DUE:  # that one's place went to someone else
-        ledger.release_places(launch, 1)
+    _use_up_place(payment)
     ledger.spend(payment, "Pay", payment.pay_cents, launch.pay_fee_cents)
-    payment.bonuses_before = None
-    payment.move(PaymentState.BONUS_DUE if payment.bonus_cents else PaymentState.PAID)
+    payment.approved, payment.bonuses_before, payment.rejection = True, None, None
+    if paid_before or not payment.bonus_cents:
+        payment.move(PaymentState.PAID)
+        return
+    payment.move(PaymentState.BONUS_DUE)
     fee = share(launch.bonus_fee_cents, payment.bonus_cents, launch.terms.bonus_cents)
     ledger.hold(payment, payment.bonus_cents + fee)
+
+
+def _use_up_place(payment: Payment) -> None:
+    """An approved submission fills a place on the platform, even one that had been given up."""
+    launch = payment.launch
+    if not RECRUITERS[launch.recruiter].rules.refills_rejected:
+        if payment.state is not PaymentState.REJECTED or payment.lapsed_at:  # or that used it up
+            ledger.release_places(launch, 1)
+    elif launch.places:
+        ledger.release_places(launch, 1)
+    else:  # the study now has one more than it was offered, and further places come on top
+        posted = select(Offer).filter_by(launch_id=launch.id, posting_id=payment.posting_id)
+        db.session.scalars(
+            posted.limit(1).execution_options(populate_existing=True)
+        ).one().places += 1
 
 
 def record_bonus(payment: Payment) -> None:

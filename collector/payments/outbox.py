@@ -11,14 +11,16 @@ from flask import current_app
 
 from collector.database import db
 from collector.models.campaigns import CampaignState
-from collector.models.payments import SETTLED, Launch, PaymentState
-from collector.payments import ledger, paying, recruiting, syncing
+from collector.models.payments import SETTLED, Launch, Payment, PaymentState
+from collector.payments import ledger, listing, paying, recruiting, syncing
+from collector.payments.attempts import UNEXPECTED, attempt
 from collector.payments.locking import changing
 from collector.recruiters import invites
 from collector.recruiters.base import Platform, PlatformError
 from collector.recruiters.registry import recruiter_for
 
 ROUND_SECONDS = 20
+WATCHING_ROUND_SECONDS = 3600
 CLAIM_SECONDS = 180  # how long a killed process delays its launch
 UNSETTLED = tuple(state for state in PaymentState if state not in SETTLED)
 
@@ -32,11 +34,11 @@ def run_outbox() -> None:
         except Exception:  # one campaign's fault must not keep the others from paying
             db.session.rollback()
             current_app.logger.exception("Paying campaign %s failed", launch.campaign_id)
-            problem = "Something unexpected went wrong; the server's log has the cause."
+            problem = UNEXPECTED
         with changing(launch):
             launch.problem, launch.busy_until = problem, 0
             if launch.due_at != 0:  # otherwise someone asked for another round meanwhile
-                launch.due_at = None if _is_wound_up(launch) else time.time() + ROUND_SECONDS
+                launch.due_at = _next_round(launch)
 
 
 def run_now() -> dict[int, str]:
@@ -44,12 +46,19 @@ def run_now() -> dict[int, str]:
     db.session.execute(sa.update(Launch).where(Launch.due_at.is_not(None)).values(due_at=0))
     db.session.commit()
     run_outbox()
+    failed = sa.select(Launch.campaign_id, Payment.id, Payment.failure).join_from(Payment, Launch)
+    failed = failed.where(Payment.failure.is_not(None), Launch.due_at.is_not(None))
     troubled = sa.select(Launch.campaign_id, Launch.problem).where(Launch.problem.is_not(None))
-    return {row.campaign_id: row.problem for row in db.session.execute(troubled)}
+    return {
+        row.campaign_id: f"Payment {row.id}: {row.failure}" for row in db.session.execute(failed)
+    } | {row.campaign_id: row.problem for row in db.session.execute(troubled)}
 
 
 def run_round(launch: Launch) -> str | None:
-    """Do all that is due for one launch, and return the first thing that went wrong."""
+    """Do all that is due for one launch, and return the first thing that went wrong.
+
+    What goes wrong with one payment is noted on that payment instead.
+    """
     platform = recruiter_for(launch)
     if not isinstance(platform, Platform):
         invites.free_idle_places(launch)
@@ -57,21 +66,15 @@ def run_round(launch: Launch) -> str | None:
 
     def settle() -> None:
         synced_at = time.time()
-        paying.pay(launch, platform, syncing.sync(launch, platform))
+        listed, payments = syncing.sync(launch, platform)
+        paying.pay(payments, listed, platform)
+        if listed.problem:
+            raise PlatformError(listed.problem)
         recruiting.close_unfilled_places(launch, synced_at)
 
-    problems = []
     # A refused posting must not hold up pay, nor a failed sync keep a study from stopping.
-    for step in (
-        settle,
-        lambda: recruiting.offer_places(launch, platform),
-        lambda: recruiting.show_postings(launch, platform),
-    ):
-        try:
-            step()
-        except PlatformError as error:
-            problems.append(str(error))
-    return next(iter(problems), None)
+    problems = [attempt(settle), attempt(lambda: recruiting.recruit(launch, platform))]
+    return next(filter(None, problems), None)
 
 
 def _claim(due_by: float) -> Launch | None:
@@ -87,6 +90,10 @@ def _claim(due_by: float) -> Launch | None:
     return db.session.get(Launch, launch_id) if launch_id else None
 
 
-def _is_wound_up(launch: Launch) -> bool:
+def _next_round(launch: Launch) -> float | None:
+    """None once it is wound up: all is settled, and no late approval is looked for any more."""
     closed = launch.campaign.state is CampaignState.CLOSED
-    return closed and not launch.places and not ledger.places_in(launch, UNSETTLED)
+    if not closed or launch.places or ledger.places_in(launch, UNSETTLED):
+        return time.time() + ROUND_SECONDS
+    is_watched = launch.postings and db.session.execute(listing.watched(launch).limit(1)).first()
+    return time.time() + WATCHING_ROUND_SECONDS if is_watched else None

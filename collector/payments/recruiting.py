@@ -1,5 +1,6 @@
 """Keeps a platform offering as many places as there is work for and budget to pay."""
 
+import random
 import time
 
 from collector.campaigns import collection_of
@@ -7,9 +8,10 @@ from collector.database import db
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import CLAIMING, IN_PLACE, Launch, Offer, PaymentState
 from collector.payments import admission, ledger
+from collector.payments.attempts import attempt, attempt_each
 from collector.payments.locking import changing
 from collector.payments.syncing import time_allowed
-from collector.recruiters.base import Declined, Platform, Visibility
+from collector.recruiters.base import Declined, Platform, PlatformError, Visibility
 from collector.tasks.leasing import tasks_wanted
 
 
@@ -26,7 +28,31 @@ def tasks_per_place(campaign: Campaign) -> int:
     return max(1, campaign.bundle_size - campaign.gold_per_bundle)
 
 
-def offer_places(launch: Launch, platform: Platform) -> None:
+def recruit(launch: Launch, platform: Platform) -> None:
+    # Adding places would reopen a posting that was paused or stopped on the platform's site.
+    problem = (
+        _show_postings(launch, platform, recheck=True) if platform.rules.moves_postings else None
+    )
+    if not problem:
+        offering = attempt(lambda: _offer_places(launch, platform))
+        problem = _show_postings(launch, platform) or offering
+    if problem:
+        raise PlatformError(problem)
+
+
+def why_paused(launch: Launch) -> str | None:
+    """Why the platform is not recruiting for a campaign that is open here."""
+    paused = any(offer.shown is Visibility.PAUSED and not offer.filled for offer in launch.offers)
+    if not paused or launch.campaign.state is not CampaignState.OPEN:
+        return None
+    if not _is_hiring(launch.campaign):
+        return "The study is paused on the platform, because no work is left to offer."
+    if not admission.has_room(launch):
+        return "The study is paused on the platform, because the quote covers nobody else."
+    return None
+
+
+def _offer_places(launch: Launch, platform: Platform) -> None:
     with changing(launch):
         if launch.campaign.state is CampaignState.OPEN:
             unclaimed = launch.places - ledger.places_in(launch, CLAIMING)
@@ -40,23 +66,29 @@ def offer_places(launch: Launch, platform: Platform) -> None:
         _post(launch, offer, platform)
 
 
-def show_postings(launch: Launch, platform: Platform) -> None:
-    """Open, pause or stop the postings. One that is already as it should be is left alone."""
+def _show_postings(launch: Launch, platform: Platform, recheck: bool = False) -> str | None:
+    """Open, pause or stop the postings, and return the first thing that went wrong.
+
+    One that was left as it should be is left alone, unless it is to be rechecked.
+    """
     with changing(launch):
         visibility = _visibility(launch)
-        stale = [
-            offer
-            for offer in launch.offers
-            if offer.posting_id and not offer.filled and offer.shown is not visibility
-        ]
+        live = [offer for offer in launch.offers if offer.posting_id and not offer.filled]
+        stale = [offer for offer in live if offer.shown is not visibility]
         for offer in stale:
             offer.shown = None
-    for posting_id in dict.fromkeys(filter(None, (offer.posting_id for offer in stale))):
-        platform.show(posting_id, visibility)
-        with changing(launch):
-            for offer in stale:
-                if offer.posting_id == posting_id:
+
+    def show(posting_id: str) -> None:
+        own = [offer for offer in stale if offer.posting_id == posting_id]
+        platform.show(posting_id, visibility, again=not own)
+        if own:
+            with changing(launch):
+                for offer in own:
                     offer.shown = visibility
+
+    postings = list({str(offer.posting_id) for offer in (live if recheck else stale)})
+    random.shuffle(postings)
+    return next(filter(None, attempt_each(postings, show).values()), None)
 
 
 def close_unfilled_places(launch: Launch, synced_at: float) -> None:

@@ -11,11 +11,12 @@ from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
 from collector.database import db
-from collector.models.payments import IN_PLACE, SETTLED, Launch, Payment, PaymentState
+from collector.models.payments import IN_PLACE, Launch, Payment, PaymentState
 from collector.models.workers import PlaceState
 from collector.payments import earnings, ledger
+from collector.payments.listing import Listing, read
 from collector.payments.locking import changing
-from collector.recruiters.base import Platform, Standing
+from collector.recruiters.base import Platform, Standing, Submission
 from collector.tasks import places
 from collector.tasks.submissions import find_worker
 
@@ -24,41 +25,46 @@ NEVER_SUBMITTED = (
     "Finished here but never submitted on the platform, which therefore cannot pay it. "
     "Pay them another way, then mark it as paid."
 )
-_UNCLAIMED = (PaymentState.WORKING, PaymentState.VOID, PaymentState.LAPSED, PaymentState.STRANDED)
+_UNCLAIMED = (
+    *(PaymentState.WORKING, PaymentState.VOID, PaymentState.LAPSED),
+    *(PaymentState.STRANDED, PaymentState.BONUS_DUE),
+)
+_HANDED_IN = (Standing.SUBMITTED, Standing.APPROVED, Standing.REJECTED)
 
 
-def sync(launch: Launch, platform: Platform) -> list[Payment]:
-    """Apply the platform's list, and return the payments whose submissions await review."""
-    rows, posting_of = {}, {}
-    for posting_id in {o.posting_id for o in launch.offers if o.posting_id and not o.filled}:
-        for row in platform.submissions(posting_id):
-            rows[row.id, row.worker_id], posting_of[row.id] = row, posting_id
+def sync(launch: Launch, platform: Platform) -> tuple[Listing, list[Payment]]:
+    """Apply as much of the platform's list as can be read. Returns it, and all the payments."""
+    listing = read(launch, platform)
     with changing(launch):
         earnings.catch_up(launch)
         payments = _payments(launch)
-        for key, row in rows.items():
-            if key not in payments and row.standing not in (Standing.WORKING, Standing.GIVEN_UP):
+        for key, row in listing.rows.items():
+            if key not in payments and row.standing in _HANDED_IN:
                 stranger = find_worker(launch.recruiter, row.worker_id, launch.campaign.rehearsal)
                 payments[key] = earnings.open_payment(launch, stranger, row.id)
+            if key in payments:
+                payments[key].posting_id = listing.posting_of[row.id]
     final = [Standing.APPROVED, *([] if platform.rules.refills_rejected else [Standing.REJECTED])]
-    awaiting, decided = [], Counter[str]()
-    for key, payment in payments.items():
-        standing = rows[key].standing if key in rows else None
-        if standing is None and (payment.reference in posting_of or _is_overdue(payment)):
-            if payment.state in IN_PLACE:
-                with changing(launch, payment):
-                    lapse(payment)
-        elif standing and _is_news(payment, standing):
+    decided = Counter[str]()
+    for payment in payments.values():
+        row = listing.row_of(payment)
+        if row and _is_news(payment, row):
+            observe(payment, row)
+        elif row is None and _has_gone(payment, listing):
             with changing(launch, payment):
-                if _is_news(payment, standing):  # another process may have been quicker
-                    _observe(payment, standing)
-        if standing is Standing.SUBMITTED:
-            awaiting.append(payment)
-        elif standing in final and payment.state not in IN_PLACE:
-            decided[posting_of[payment.reference]] += 1
+                lapse(payment)
+        if row and row.standing in final and payment.state not in IN_PLACE:
+            decided[listing.posting_of[row.id]] += 1
     with changing(launch):
         _mark_filled(launch, decided)
-    return awaiting
+    return listing, list(payments.values())
+
+
+def observe(payment: Payment, row: Submission) -> None:
+    """Record where its submission stands, unless another process has been quicker."""
+    with changing(payment.launch, payment):
+        if _is_news(payment, row):
+            _record(payment, row)
 
 
 def time_allowed(launch: Launch) -> float:
@@ -72,53 +78,66 @@ def _payments(launch: Launch) -> dict[tuple[str, str], Payment]:
 
 
 def _is_overdue(payment: Payment) -> bool:
-    arrived = payment.submission.arrived_at if payment.submission else 0
-    return payment.state not in SETTLED and time.time() > arrived + time_allowed(payment.launch)
+    return time.time() > payment.admitted_at + time_allowed(payment.launch)
 
 
-def _is_at_work(payment: Payment) -> bool:
+def _has_gone(payment: Payment, listing: Listing) -> bool:
+    """Of one that is not listed: someone else has its id, or its time is over."""
+    if payment.state not in IN_PLACE or listing.hides(payment):
+        return False
+    return payment.reference in listing.posting_of or _is_overdue(payment)
+
+
+def is_at_work(payment: Payment) -> bool:
     return payment.submission is not None and payment.submission.is_working
 
 
-def _is_news(payment: Payment, standing: Standing) -> bool:
+def _is_news(payment: Payment, row: Submission) -> bool:
     state = payment.state
-    match standing:
-        case Standing.APPROVED:
-            # Someone approved ahead of time may still earn their bonus, so wait for them.
-            working = _is_at_work(payment) and not _is_overdue(payment)
-            return not (payment.paid_cents or working or state is PaymentState.SENDING)
-        case Standing.REJECTED:
-            return not payment.paid_cents and state not in (
-                PaymentState.SENDING,
-                PaymentState.REJECTED,
-            )
+    if payment.approved or state is PaymentState.SENDING:
+        return False  # a bonus that has left is recorded first
+    if row.standing is Standing.APPROVED:
+        # Someone approved ahead of time may still earn their bonus, so wait for them.
+        return not is_at_work(payment) or _is_overdue(payment)
+    if payment.paid_cents:
+        return False
+    if state is PaymentState.REJECTED:
+        # A rejection of work that had no submission to reject must reach one that appears.
+        return row.standing is Standing.SUBMITTED and payment.lapsed_at is not None
+    newly_asked = row.return_requested and not payment.return_requested
+    match row.standing:
         case Standing.SUBMITTED:
-            return state in _UNCLAIMED or (
-                state is PaymentState.UNDECIDED and earnings.is_earned(payment)
-            )
-        case Standing.GIVEN_UP:
-            finishing_late = payment.lapsed_at and _is_at_work(payment)
-            return state in IN_PLACE and not finishing_late
-    return False
+            return state in _UNCLAIMED or newly_asked
+        case Standing.GIVEN_UP if not (payment.lapsed_at and is_at_work(payment)):  # finishing late
+            return state in (*IN_PLACE, PaymentState.STRANDED) or newly_asked
+    return row.standing is Standing.REJECTED
 
 
-def _observe(payment: Payment, standing: Standing) -> None:
+def _record(payment: Payment, row: Submission) -> None:
+    payment.return_requested |= row.return_requested
     _close_place(payment)
     earnings.assess(payment, in_shares=False)
-    if standing is Standing.APPROVED:
+    if row.standing is Standing.APPROVED:
         earnings.record_approval(payment)
-    elif standing is Standing.REJECTED:
+    elif row.standing is Standing.REJECTED:
         earnings.record_rejection(payment)
-    elif standing is Standing.SUBMITTED:
-        ledger.hold(payment, 0)  # its place covers it after all
         payment.lapsed_at = None
-        if earnings.is_earned(payment):
-            payment.move(PaymentState.OWED)
-        else:
-            payment.move(PaymentState.UNDECIDED, _what_is_missing(payment))
+    elif row.standing is Standing.SUBMITTED:
+        _record_claim(payment)
     else:
         # The platform will not approve a submission that was given up, but it passes on a bonus.
         _record_loss(payment, PaymentState.BONUS_DUE)
+
+
+def _record_claim(payment: Payment) -> None:
+    ledger.hold(payment, 0)  # its place covers it after all
+    payment.lapsed_at = None
+    if payment.state in (PaymentState.REJECTING, PaymentState.REJECTED):
+        payment.move(PaymentState.REJECTING)
+    elif earnings.is_earned(payment):
+        earnings.record_debt(payment)
+    else:
+        payment.move(PaymentState.UNDECIDED, _what_is_missing(payment))
 
 
 def lapse(payment: Payment) -> None:
@@ -130,12 +149,12 @@ def lapse(payment: Payment) -> None:
         ledger.hold(payment, payment.due_cents)
 
 
-def _record_loss(payment: Payment, if_owed: PaymentState, problem: str | None = None) -> None:
+def _record_loss(payment: Payment, if_owed: PaymentState, concern: str | None = None) -> None:
     payment.lapsed_at = time.time()
     if payment.state is PaymentState.REJECTING:
-        payment.move(PaymentState.VOID)
-    elif earnings.is_earned(payment):
-        payment.move(if_owed, problem)
+        earnings.record_rejection(payment, took_place=False)
+    elif earnings.is_earned(payment) and not payment.return_requested:
+        payment.move(if_owed, concern)
     else:
         earnings.record_lapse(payment)
 

@@ -5,6 +5,7 @@ of work turns them away: they finish with nothing to do, and are paid. Only the 
 platform has refilled a place whose first holder must be paid too.
 """
 
+import time
 from collections.abc import Mapping
 
 from sqlalchemy import select
@@ -15,7 +16,7 @@ from collector.models.payments import IN_PLACE, Launch, Payment, PaymentState
 from collector.models.workers import PlaceState, Submission
 from collector.payments import admission, earnings, syncing
 from collector.payments.locking import lock_launch
-from collector.recruiters.base import Arrival, Platform
+from collector.recruiters.base import Arrival, Platform, PlatformError
 from collector.tasks import places, submissions
 
 PLEASE_RETURN = "Please return this one, so that someone else can take it."
@@ -32,8 +33,10 @@ def enter(launch: Launch, platform: Platform, query: Mapping[str, str]) -> Submi
             admission.come_back(submission)
         return submission
     platform.verify(query, launch.postings)
+    failure = None
     if not (admission.has_room(launch) and places.has_spare_work(launch.campaign)):
-        syncing.sync(launch, platform)  # they may be replacing someone who has only just gone
+        listing, _ = syncing.sync(launch, platform)  # they may replace someone who has just gone
+        failure = listing.failures.get(arrival.posting_id)
 
     lock_launch(launch)
     _displace_others(launch, arrival)
@@ -41,6 +44,8 @@ def enter(launch: Launch, platform: Platform, query: Mapping[str, str]) -> Submi
     try:
         return _known(launch, platform, arrival) or _admit(launch, arrival)
     except Refused as refusal:
+        if failure and str(refusal) == admission.FULL:  # it may only seem so
+            raise PlatformError(failure) from refusal
         raise Refused(f"{refusal} {PLEASE_RETURN}") from refusal
 
 
@@ -62,6 +67,7 @@ def _admit(launch: Launch, arrival: Arrival) -> Submission:
         raise Refused(admission.FULL)
     db.session.flush()
     payment.submission = submission or submissions.start(campaign, worker, campaign.bundle_size)
+    payment.posting_id, payment.admitted_at = arrival.posting_id, time.time()
     payment.lapsed_at = None
     payment.move(PaymentState.WORKING)
     places.reopen(payment.submission)

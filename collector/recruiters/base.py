@@ -7,10 +7,10 @@ a bonus, so nothing here knows what the tasks are.
 import enum
 import re
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Annotated, Protocol, TypeVar, runtime_checkable
+from typing import Annotated, Any, Protocol, TypeVar, runtime_checkable
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -113,6 +113,7 @@ class Terms(BaseModel):
 class Arrival:
     worker_id: str
     submission_id: str  # the platform's name for this person's place
+    posting_id: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,7 @@ class Standing(enum.Enum):
     APPROVED = enum.auto()
     REJECTED = enum.auto()
     GIVEN_UP = enum.auto()  # returned or timed out: its place is free, but it can take a bonus
+    UNCLEAR = enum.auto()  # the platform gives no status that is known here
 
 
 @dataclass(frozen=True)
@@ -145,6 +147,7 @@ class Submission:
     id: str
     worker_id: str
     standing: Standing
+    return_requested: bool = False  # by the researcher, on the platform's site
 
 
 @dataclass(frozen=True)
@@ -170,6 +173,7 @@ class Rules:
     largest_posting: int | None = None
     refills_rejected: bool = False  # whether a rejected submission's place is offered again
     pays_lapsed: bool = False  # whether a submission that was given up can be sent a bonus
+    moves_postings: bool = False  # whether it pauses and ends them itself, so that they need checks
     shortest_rejection: int = 1  # characters
     rejection_categories: tuple[str, ...] = ()
 
@@ -194,7 +198,8 @@ class Platform(Recruiter, Protocol):
         `again` says that this `token` was tried before, so its places may be there already.
         """
 
-    def show(self, posting_id: str, visibility: Visibility) -> None: ...
+    def show(self, posting_id: str, visibility: Visibility, again: bool = False) -> None:
+        """`again` says that it was left like this, so any change since is not Facetalk's."""
 
     def arrival(self, query: Mapping[str, str]) -> Arrival | None:
         """Who an entry URL claims to bring, or None for someone who is only looking."""
@@ -202,7 +207,10 @@ class Platform(Recruiter, Protocol):
     def verify(self, query: Mapping[str, str], postings: Sequence[Posting]) -> None:
         """Raise `NotRecruited` unless the arrival holds a place in one of these postings."""
 
-    def submissions(self, posting_id: str) -> Iterator[Submission]: ...
+    def submissions(self, posting_id: str) -> Iterator[Submission]:
+        """Every one that can be read. Only after those does it raise for any that cannot."""
+
+    def submission(self, submission_id: str) -> Submission: ...
 
     def approve(self, submission_id: str) -> None: ...
 
@@ -212,6 +220,25 @@ class Platform(Recruiter, Protocol):
         """The amount in cents of each bonus that the platform has paid on this submission."""
 
     def prepare_bonus(self, arrival: Arrival, cents: int, token: str) -> Bonus: ...
+
+
+def readable(rows: Iterable[Any], read: Callable[[Any], Submission]) -> Iterator[Submission]:
+    """The submissions of the rows that say whose they are, and then an error if any does not."""
+    unreadable = 0
+    for row in rows:
+        try:
+            submission = read(row)
+            named = all(n and str.isprintable(n) for n in (submission.id, submission.worker_id))
+        except (LookupError, TypeError):
+            named = False
+        if named:
+            yield submission
+        else:
+            unreadable += 1
+    if unreadable:
+        raise PlatformError(
+            f"Submissions in the platform's list that cannot be read: {unreadable}."
+        )
 
 
 def patiently(call: Callable[[], T]) -> T:

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from xml.etree import ElementTree
 
@@ -31,6 +31,7 @@ from collector.recruiters.base import (
     Visibility,
     WayBack,
     patiently,
+    readable,
 )
 
 QUESTION_SCHEMA = (
@@ -52,6 +53,10 @@ STANDINGS = {
     "Approved": Standing.APPROVED,
     "Rejected": Standing.REJECTED,
 }
+
+
+class HitExists(OutcomeUnknown):
+    """An earlier request with this token was carried out."""
 
 
 class MTurk:
@@ -84,7 +89,8 @@ class MTurk:
         question = ElementTree.Element("ExternalQuestion", xmlns=QUESTION_SCHEMA)
         ElementTree.SubElement(question, "ExternalURL").text = self.terms.entry_url
         ElementTree.SubElement(question, "FrameHeight").text = "0"
-        return self._call(
+        create = partial(
+            self._call,
             "create_hit",
             Title=self.terms.title,
             Description=self.terms.description,
@@ -96,9 +102,15 @@ class MTurk:
             QualificationRequirements=self._qualifications(),
             RequesterAnnotation=token,
             UniqueRequestToken=token,
-        )["HIT"]["HITId"]
+        )
+        try:
+            return create()["HIT"]["HITId"]
+        except HitExists as error:  # it was too new for the list
+            if named := re.search(r"\b[0-9A-Z]{20,}\b", str(error)):
+                return named[0]
+            raise
 
-    def show(self, posting_id: str, visibility: Visibility) -> None:
+    def show(self, posting_id: str, visibility: Visibility, again: bool = False) -> None:
         expiry = datetime.now(UTC) + LIFETIME if visibility is Visibility.OPEN else LONG_AGO
         self._call("update_expiration_for_hit", HITId=posting_id, ExpireAt=expiry)
 
@@ -110,7 +122,7 @@ class MTurk:
             raise NotRecruited("This link lacks your worker id. Accept the HIT on MTurk.")
         if query.get("turkSubmitTo", "").rstrip("/") != self.worker_site:
             raise NotRecruited("This link did not come from MTurk. Accept the HIT there.")
-        return Arrival(query["workerId"], query["assignmentId"])
+        return Arrival(query["workerId"], query["assignmentId"], query["hitId"])
 
     def verify(self, query: Mapping[str, str], postings: Sequence[Posting]) -> None:
         # MTurk names a worker only after they submit; until then the HIT is all there is to check.
@@ -123,17 +135,18 @@ class MTurk:
         return WayBack(url=f"{self.worker_site}/mturk/externalSubmit", form=form)
 
     def submissions(self, posting_id: str) -> Iterator[Submission]:
-        for row in self._rows("list_assignments_for_hit", "Assignments", HITId=posting_id):
-            standing = STANDINGS[row["AssignmentStatus"]]
-            yield Submission(row["AssignmentId"], row["WorkerId"], standing)
+        rows = self._rows("list_assignments_for_hit", "Assignments", HITId=posting_id)
+        return readable(rows, _submission)
+
+    def submission(self, submission_id: str) -> Submission:
+        return _submission(self._call("get_assignment", AssignmentId=submission_id)["Assignment"])
 
     def approve(self, submission_id: str) -> None:
         try:
             self._call("approve_assignment", AssignmentId=submission_id)
         except Declined:
             # Approving twice is an error on MTurk, though the worker has their pay.
-            assignment = self._call("get_assignment", AssignmentId=submission_id)["Assignment"]
-            if assignment["AssignmentStatus"] != "Approved":
+            if self.submission(submission_id).standing is not Standing.APPROVED:
                 raise
 
     def reject(self, submission_id: str, message: str, category: str) -> None:
@@ -193,12 +206,19 @@ class MTurk:
             cause = error.response["Error"]
             if error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500:
                 raise OutcomeUnknown(f"MTurk failed: {cause.get('Message')}") from error
+            if error.response.get("TurkErrorCode") == "AWS.MechanicalTurk.HitAlreadyExists":
+                raise HitExists(f"MTurk has this HIT already: {cause.get('Message')}") from error
             failure = Throttled if cause.get("Code") == "ThrottlingException" else Declined
             raise failure(f"MTurk refused: {cause.get('Message')}") from error
         except exceptions.HTTPClientError as error:
             raise OutcomeUnknown(f"MTurk did not answer ({type(error).__name__}).") from error
         except exceptions.BotoCoreError as error:
             raise PlatformError(f"MTurk could not be reached: {error}") from error
+
+
+def _submission(row: Mapping[str, Any]) -> Submission:
+    standing = STANDINGS.get(row.get("AssignmentStatus", ""), Standing.UNCLEAR)
+    return Submission(row["AssignmentId"], row["WorkerId"], standing)
 
 
 @cache

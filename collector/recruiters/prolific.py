@@ -4,6 +4,7 @@ import html
 import itertools
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -32,6 +33,7 @@ from collector.recruiters.base import (
     Visibility,
     WayBack,
     patiently,
+    readable,
 )
 
 API_URL = "https://api.prolific.com"
@@ -40,8 +42,8 @@ ISSUER = "https://www.prolific.com"
 URL_PARAMETERS = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL, httpx.UnsupportedProtocol)
 
-# Every other status, the passing PROCESSING and UNKNOWN included, means "ask again later".
 STANDINGS = {
+    **dict.fromkeys(("RESERVED", "ACTIVE", "PROCESSING"), Standing.WORKING),
     "AWAITING REVIEW": Standing.SUBMITTED,
     "APPROVED": Standing.APPROVED,
     "PARTIALLY APPROVED": Standing.APPROVED,
@@ -57,6 +59,17 @@ ACTIONS = {
     ("ACTIVE", Visibility.STOPPED): "STOP",
     ("PAUSED", Visibility.STOPPED): "STOP",
 }
+ENDED = ("AWAITING REVIEW", "COMPLETED")  # full, or stopped
+AT_REST = ("UNPUBLISHED", "ACTIVE", "PAUSED", *ENDED)
+FREEING = ("REJECTED", "RETURNED", "TIMED-OUT", "SCREENED OUT")  # their places are offered again
+PAUSED_THERE = (
+    "The study was paused on Prolific, and not for a rejection or a return, so nobody is being "
+    "recruited. Start it there, or pause and then resume this campaign."
+)
+STOPPED_THERE = (
+    "The study was stopped on Prolific with places unfilled, so nobody is being recruited. "
+    "Stop this campaign too, or add a place there to reopen the study."
+)
 
 
 class NotFound(Declined):
@@ -69,6 +82,7 @@ class Prolific:
         minimum_hourly_cents={"GBP": 600, "USD": 800},
         refills_rejected=True,
         pays_lapsed=True,
+        moves_postings=True,
         shortest_rejection=100,
         rejection_categories=(
             *("NO_DATA", "LOW_EFFORT", "FAILED_CHECK", "FAILED_INSTRUCTIONS"),
@@ -128,22 +142,25 @@ class Prolific:
         with suppress(NotFound):
             self._call("DELETE", f"studies/{study_id}/")
 
-    def show(self, posting_id: str, visibility: Visibility) -> None:
-        status = self._call("GET", f"studies/{posting_id}/")["status"]
-        if status == "PUBLISHING" and visibility is not Visibility.OPEN:
-            raise PlatformError("Prolific is still publishing the study.")
+    def show(self, posting_id: str, visibility: Visibility, again: bool = False) -> None:
+        study = self.study(posting_id)
+        status, to_open = study["status"], visibility is Visibility.OPEN
+        if status not in AT_REST and not (to_open and status == "PUBLISHING"):
+            raise PlatformError(f"The study is still {str(status).lower()} on Prolific.")
+        if to_open and (status in ENDED or (again and status == "PAUSED")):
+            self._check_not_halted(study)
         if action := ACTIONS.get((status, visibility)):
             try:
                 self._call("POST", f"studies/{posting_id}/transition/", json={"action": action})
-            except Declined:
+            except Declined as refusal:
                 # If someone else moved the study meanwhile, the next round sees to what is left.
-                if self._call("GET", f"studies/{posting_id}/")["status"] == status:
-                    raise
+                if self.study(posting_id)["status"] == status:
+                    raise Declined(f"The study stays {status.lower()}. {refusal}") from refusal
 
     def arrival(self, query: Mapping[str, str]) -> Arrival:
         if not all(re.fullmatch(r"[0-9A-Za-z]{1,64}", query.get(n, "")) for n in URL_PARAMETERS):
             raise NotRecruited("This link lacks your Prolific id. Open the study from Prolific.")
-        return Arrival(query["PROLIFIC_PID"], query["SESSION_ID"])
+        return Arrival(query["PROLIFIC_PID"], query["SESSION_ID"], query["STUDY_ID"])
 
     def verify(self, query: Mapping[str, str], postings: Sequence[Posting]) -> None:
         ours = query["STUDY_ID"] in {posting.id for posting in postings}
@@ -157,9 +174,11 @@ class Prolific:
         return WayBack(code, f"{COMPLETION_URL}?{urlencode({'cc': code})}")
 
     def submissions(self, posting_id: str) -> Iterator[Submission]:
-        for row in self._rows("submissions/", study=posting_id, ordering="started_at"):
-            standing = STANDINGS.get(row["status"], Standing.WORKING)
-            yield Submission(row["id"], row["participant_id"], standing)
+        rows = self._rows("submissions/", study=posting_id, ordering="started_at")
+        return readable(rows, _submission)
+
+    def submission(self, submission_id: str) -> Submission:
+        return _submission(self._call("GET", f"submissions/{submission_id}/"), "participant")
 
     def approve(self, submission_id: str) -> None:
         self._call("POST", f"submissions/{submission_id}/transition/", json={"action": "APPROVE"})
@@ -183,6 +202,22 @@ class Prolific:
             fee_cents=rounded_up(batch["total_amount"]) - cents,
             send=lambda: self._call("POST", f"bulk-bonus-payments/{batch['id']}/pay/"),
         )
+
+    def _check_not_halted(self, study: Mapping[str, Any]) -> None:
+        """Raise if a study that should be recruiting was paused or stopped on purpose.
+
+        Prolific gives no reason, but by itself it ends only a study that is full, and pauses only
+        one that was full until a submission was rejected or returned.
+        """
+        rows = self._rows("submissions/", study=study["id"], ordering="started_at")
+        count = Counter(str(row.get("status")) for row in rows if isinstance(row, dict))
+        taken = count.total() - sum(count[status] for status in FREEING)
+        vacant = study["total_available_places"] - taken
+        if study["status"] in ENDED:
+            if vacant > 0:
+                raise Declined(STOPPED_THERE)
+        elif count["ACTIVE"] or vacant > count["REJECTED"] + count["RETURNED"]:
+            raise Declined(PAUSED_THERE)
 
     def _draft(self, token: str, places: int) -> dict[str, Any]:
         terms, audience = self.terms, self.terms.audience
@@ -239,7 +274,7 @@ class Prolific:
             submission["participant"] == query["PROLIFIC_PID"]
             and submission["study_id"] == query["STUDY_ID"]
             # Someone who pasted no code, or the wrong one, can still come and do the work.
-            and STANDINGS.get(submission["status"]) in (None, Standing.SUBMITTED)
+            and _standing(submission) in (Standing.WORKING, Standing.UNCLEAR, Standing.SUBMITTED)
         )
 
     def _rows(self, path: str, **query: str) -> Iterator[dict[str, Any]]:
@@ -277,6 +312,14 @@ class Prolific:
             return None if says_nothing else reply.json()
         except ValueError as error:
             raise OutcomeUnknown("Prolific's answer could not be read.") from error
+
+
+def _standing(row: Mapping[str, Any]) -> Standing:
+    return STANDINGS.get(str(row.get("status")), Standing.UNCLEAR)
+
+
+def _submission(row: Mapping[str, Any], worker_key: str = "participant_id") -> Submission:
+    return Submission(row["id"], row[worker_key], _standing(row), bool(row.get("return_requested")))
 
 
 def _cause(reply: httpx.Response) -> str:

@@ -109,8 +109,8 @@ class Lab:
     def rounds(self, count):
         for _ in range(count):
             with self.app.app_context():
-                outbox.run_now()
-            assert "unexpected" not in (self.books().problem or "")
+                problems = outbox.run_now()
+            assert "unexpected" not in str(problems.get(self.campaign.id))
         return self
 
     def round_killed_at(self, step):
@@ -205,7 +205,7 @@ class Lab:
         for entry in entries:
             reserved += entry.reserved_cents
             spent += entry.paid_cents + entry.fee_cents
-            assert reserved >= 0 and reserved + spent <= launch.budget_cents
+            assert reserved >= 0 and reserved + spent <= launch.budget_cents + self.paid_unasked
         assert (reserved, spent) == (launch.reserved_cents, launch.spent_cents)
         held = sum(payment.held_cents for payment in payments)
         assert reserved == launch.places * launch.place_cents + held
