@@ -10,7 +10,9 @@ import numpy as np
 import sqlalchemy as sa
 from flask import Flask
 
+from collector.damage.leaving_out import leaving_out_damage
 from collector.database import db
+from collector.erasure.accounts import forget_unpaid
 from collector.harvest import harvest_new
 from collector.jobs.queue import dispatch
 from collector.library import remove_deleted
@@ -20,6 +22,7 @@ from collector.payments.outbox import run_outbox
 from collector.quality.verdicts import weigh
 from collector.tasks.places import time_out
 from collector.tasks.planning import aim_again
+from collector.tasks.set_aside import put_back_repaired
 
 AIM_SECONDS = 120
 
@@ -27,6 +30,10 @@ AIM_SECONDS = 120
 class Chore(NamedTuple):
     run: Callable[[], object]
     seconds: float  # between two runs
+    strict: bool = False  # it pays or deletes, so it may not pass over a damaged row
+
+    def once(self) -> object:
+        return self.run() if self.strict else leaving_out_damage(self.run)
 
 
 def weigh_votes() -> None:
@@ -46,10 +53,12 @@ def aim_campaigns() -> None:
 
 
 CHORES = [
-    Chore(run_outbox, 2),
+    Chore(run_outbox, 2, strict=True),
     Chore(dispatch, 2),
     Chore(time_out, 30),
-    Chore(remove_deleted, 60),
+    Chore(remove_deleted, 60, strict=True),
+    Chore(put_back_repaired, 60),
+    Chore(forget_unpaid, 600),
     Chore(weigh_votes, 20),
     Chore(harvest_new, 10),
     Chore(aim_campaigns, AIM_SECONDS),
@@ -67,7 +76,7 @@ def _repeat(app: Flask, chore: Chore) -> None:
         time.sleep(chore.seconds)
         with app.app_context():
             try:
-                chore.run()
+                chore.once()
                 db.session.commit()
             except Exception:  # its next run must still happen
                 logging.getLogger(__name__).exception("%s failed", chore.run.__name__)

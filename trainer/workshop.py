@@ -35,7 +35,7 @@ from trainer.trackers.simulated import simulated_lesson
 PART = "trained part"
 WEIGHTS, LOG = "weights.safetensors", "log.json"
 # Raise a part's number with any change to what it learns, so that kept ones are not reused.
-REVISIONS = {"matcher": 2, "posterior": 2}
+REVISIONS = {"lstm": 2, "matcher": 3, "posterior": 2}
 
 
 class PartLog(BaseModel):

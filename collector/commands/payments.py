@@ -24,18 +24,15 @@ def payments() -> None:
 @in_app
 def list_payments(campaign_id: int, as_json: bool) -> None:
     """Show a campaign's budget and each worker's payment."""
-    from collector.payments import decisions, launching, recruiting, statements
+    from collector.payments import launching, statements
 
     launch = launching.find_launch(campaign_id)
     statements.bring_up_to_date(launch)
     summary = statements.summary(launch)
     figures = {label.lower(): text for label, text in summary.figures.items()}
     figures |= {"halted": summary.halted} if summary.halted else {}
-    figures |= {"paused": reason} if (reason := recruiting.why_paused(launch)) else {}
+    figures |= {"paused": summary.paused} if summary.paused else {}
     rows = list(statements.payment_rows([launch]))
-    for row in rows:
-        warning = decisions.find_payment(row["payment"]).warning
-        row["note"] = " ".join(filter(None, (row["note"], warning)))
     if as_json:
         return print_json(figures | {"problem": launch.problem, "payments": rows})
     report(figures | ({"problem": launch.problem} if launch.problem else {}), as_json)

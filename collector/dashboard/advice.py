@@ -19,6 +19,7 @@ from collector.recruiters.registry import LINK
 from collector.study.corrections import count_waiting
 from collector.study.outcomes import count_finished
 from collector.tasks.leasing import tasks_wanted
+from trainer.wording import counted
 
 
 class Step(NamedTuple):
@@ -130,7 +131,7 @@ def _about_training(
     }
     for campaign, funnel in collections:
         if funnel.templates and campaign.dataset.name not in taught:
-            why = f"No agent has learned from its {funnel.templates:,} templates yet."
+            why = f"No agent has learned from its {counted(funnel.templates, 'template')} yet."
             url = _to("runs.new", dataset=campaign.dataset.fingerprint)
             yield Step(f"Train on “{campaign.name}”", why, "Train", url)
             return

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from trainer.commands.common import PATH, print_json
+from trainer.wording import counted
 
 
 @click.command("delexicalize")
@@ -33,4 +34,5 @@ def delexicalize_command(turns: Path, dataset: Path | None, out: Path | None) ->
     for outcome in result.outcomes:
         line = {"template": outcome.template and outcome.template.text, "spans": outcome.spans}
         print_json(line | ({"doubt": outcome.doubt} if outcome.doubt else {}))
-    click.echo(f"{len(templates):,} of {len(unmarked):,} sentences became templates.", err=True)
+    sentences = counted(len(unmarked), "sentence")
+    click.echo(f"{len(templates):,} of {sentences} became templates.", err=True)

@@ -14,18 +14,12 @@ from collector.damage.leaving_out import leaving_out_damage
 from collector.database import commit_and_remove_traces, db
 from collector.erasure import accounts, derived, work
 from collector.errors import Refused
-from collector.identities import workers_named
 from collector.models.accounts import AuditEntry
 from collector.models.workers import Worker
 from collector.quality import standing
 from collector.study.erasure import erase_dialogues
 
 REASON = "erased"  # in place of why they were blocked, which may quote them
-
-
-def lookup_worker(name: str) -> Worker:
-    (worker,) = workers_named(name)
-    return worker
 
 
 def erase(worker: Worker) -> list[str]:

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from flask import current_app
 
+from collector.damage.finding import damage_met, in_words
 from collector.database import db
 from collector.recruiters.base import TIMEOUT_SECONDS, PlatformError
 
@@ -25,7 +26,7 @@ def attempt(action: Callable[[], object]) -> str | None:
     except Exception:
         db.session.rollback()
         current_app.logger.exception("A step of the outbox failed")
-        return UNEXPECTED
+        return in_words(damage_met()) or UNEXPECTED
     return None
 
 

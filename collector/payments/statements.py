@@ -11,7 +11,7 @@ from collector.database import Json, db
 from collector.exports import Table, render
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import SETTLED, Launch, LedgerEntry, Payment, PaymentState
-from collector.payments import admission, earnings, ledger
+from collector.payments import admission, earnings, ledger, recruiting
 from collector.payments.amounts import decimal_text, money
 from collector.payments.locking import changing
 from collector.payments.payees import name_key
@@ -60,6 +60,10 @@ class Summary:
         if launch.free_cents < cost and vacant <= 0:
             return "The budget covers no further place, and work is left."
         return None
+
+    @property
+    def paused(self) -> str | None:
+        return recruiting.why_paused(self.launch)
 
     @property
     def figures(self) -> dict[str, str]:
@@ -116,11 +120,12 @@ def payment_rows(launches: list[Launch]) -> Iterator[Json]:
                 *(payment.pay_cents, payment.bonus_cents, payment.paid_cents),
                 *(payment.due_cents, payment.fee_cents),
             )
+            note = payment.problem or (payment.rejection or {}).get("message")
             cells = (
                 *(payment.id, launch.campaign_id, launch.recruiter, payment.payee),
                 *(payment.reference, payment.state, currency, *map(decimal_text, amounts)),
                 _moment(payment.changed_at),
-                payment.problem or (payment.rejection or {}).get("message", ""),
+                " ".join(filter(None, (note, payment.warning))),
             )
             yield dict(zip(PAYMENT_COLUMNS, cells, strict=True))
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from trainer.commands.common import PATH, json_option, print_json, seed_option
+from trainer.wording import counted
 
 
 @click.command("aggregate")
@@ -46,7 +47,7 @@ def aggregate_command(votes: Path, out: Path | None, seed: int, as_json: bool) -
     elif not out:
         click.echo(table, nl=False)
 
-    notes = [f"{len(file.votes):,} votes by {len(result.reliability):,} workers"]
+    notes = [f"{counted(len(file.votes), 'vote')} by {counted(len(result.reliability), 'worker')}"]
     if file.repeated:
         notes.append(f"{file.repeated:,} left out, where the worker voted again")
     if file.uncounted:

@@ -67,7 +67,7 @@ def test_collecting_loads_no_torch(sample_dataset, tmp_path):
         with create_app().app_context():
             rehearse(Job(campaign=find_campaign(1)), quietly)  # writes and votes through the pages
             for chore in chores.CHORES:
-                chore.run()
+                chore.once()
         run("export templates --rehearsal --out templates.json")
         assert "torch" not in sys.modules"""
     subprocess.run([sys.executable, "-c", script, sample_dataset.folder], cwd=tmp_path, check=True)

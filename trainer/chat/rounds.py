@@ -11,6 +11,7 @@ from trainer.chat.moves import split_moves
 from trainer.data.ontology import YES as YES_VALUE
 from trainer.data.spec import Kind
 from trainer.fitting import seeded
+from trainer.language.naming import spoken_name
 from trainer.language.templates import starts_with_vowel, with_article
 from trainer.recommenders.base import Audience
 from trainer.rounds.state import NO, NONE, NOTHING, REJECTED, YES
@@ -50,6 +51,7 @@ class RoundsTalk:
         else:
             phrase = (facet.phrasings or (f"with {facet.label} {{value}}",))[0]
             before, _, after = phrase.partition("{value}")
+            text = spoken_name(facet, text)
             phrase = with_article(before, starts_with_vowel(text)) + text + after
         item = self.ontology.item
         return f"{with_article('Do you want a ', starts_with_vowel(item))}{item} {phrase}?"

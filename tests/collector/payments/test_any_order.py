@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 from collector.database import db
-from collector.models.payments import PaymentState
+from collector.models.payments import SETTLED, PaymentState
 from collector.models.sentences import Sentence
 from collector.models.workers import Submission, Worker
 from collector.payments.decisions import Decision, decide, find_payment
@@ -16,64 +16,111 @@ from tests.collector.invariants import check_work
 from tests.collector.payments.lab import Person
 from tests.collector.people import rows
 
-EVENTS = [*["arrive", "finish", "submit"] * 2, "quit", "fault", "pause", "raise"]
 FRAGILE = {
     "prolific": ["review", "pay_bonuses", "update_study", "move_study", "list_submissions"],
     "mturk": ["ApproveAssignment", "SendBonus", "CreateHIT", "ListAssignmentsForHIT"],
 }
+SEEDS = range(int(os.environ.get("SEEDS", 2)))
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_events_in_any_order(lab, seed):
-    rng, platform = random.Random(seed), lab.platform
-    lab.launch(dialogues=5, budget="11")
-    working, finished, submitted, gone, ceiling = {}, [], [], [], 1100
-    for turn in range(40):
-        event = rng.choice(EVENTS)
-        if event == "arrive" and lab.is_recruiting() and platform.free_places():
-            admission = lab.visit(platform.accept(worker := f"A{turn}"))
+class Market:
+    """A platform's workers, who come, work, leave and submit, and a researcher on its site."""
+
+    def __init__(self, lab, rng):
+        self.lab, self.rng, self.platform = lab, rng, lab.platform
+        self.people, self.status = {}, {}  # each person's pages, and what the platform has of them
+        self.ceiling = lab.books().budget_cents
+
+    def anyone(self, *statuses):
+        names = [name for name, status in self.status.items() if status in statuses]
+        return self.rng.choice(names) if names else None
+
+    def arrive(self):
+        if self.lab.is_recruiting() and self.platform.free_places() > 0:
+            name = f"A{self.rng.getrandbits(32)}"
+            admission = self.lab.visit(self.platform.accept(name))
             if admission.status_code == 303:
-                working[worker] = Person(lab.app, admission)
-            else:  # a HIT whose creation is still in doubt
-                platform.give_up(worker)
-        elif event == "finish" and working:
-            working.pop(worker := rng.choice(list(working))).work()
-            finished.append(worker)
-        elif event == "submit" and finished:
-            platform.submit(worker := finished.pop(0))
-            submitted.append(worker)
-        elif event == "quit" and working:
-            del working[worker := rng.choice(list(working))]
-            platform.give_up(worker)
-            gone.append(worker)
-        elif event == "fault":
-            platform.fail(
-                rng.choice(FRAGILE[lab.recruiter]), rng.choice(["lose", "drop", "refuse"])
-            )
-        elif event == "pause":
-            lab.set_state(rng.choice(["paused", "open", "open"]))
-        elif event == "raise":
-            lab.set_budget(ceiling := ceiling + 200)
+                self.people[name] = Person(self.lab.app, admission).reload().get_ready()
+                self.status[name] = "active"
+            else:  # a posting that is still in doubt, or a place that the quote does not cover
+                self.platform.give_up(name)
+
+    def write(self):
+        if name := self.anyone("active", "gone"):
+            person = self.people[name].reload()
+            person.write() if person.has_task else person.resume()
+
+    def finish(self):
+        if name := self.anyone("active", "gone"):
+            self.people[name].work()
+
+    def submit(self):
+        if name := self.anyone("active"):
+            if self.rng.random() < 0.8:
+                self.people[name].work()
+            self.platform.submit(name)
+            self.status[name] = "submitted"
+
+    def quit(self):
+        if name := self.anyone("active"):
+            self.platform.give_up(name, *["TIMED-OUT"] * (self.lab.recruiter == "prolific"))
+            self.status[name] = "gone"
+
+    def review(self):
+        if (name := self.anyone("submitted")) and not self.platform.paid(name):
+            asking = ["request_return"] * (self.lab.recruiter == "prolific")
+            self.status[name] = self.rng.choice(["approve", "reject", *asking])
+            getattr(self.platform, self.status[name])(name)
+
+    def fault(self):
+        fault = self.rng.choice(["lose", "drop", "refuse", "crash", "crash-after"])
+        self.platform.fail(self.rng.choice(FRAGILE[self.lab.recruiter]), fault)
+
+    def pause(self):
+        self.lab.set_state(self.rng.choice(["paused", "open", "open"]))
+
+    def spend_more(self):
+        self.ceiling += 200
+        self.lab.set_budget(self.ceiling)
+
+
+EVENTS = {
+    "arrive": 5, "write": 2, "finish": 1, "submit": 3, "quit": 1, "review": 1.5,
+    "fault": 1, "pause": 0.5, "spend_more": 1,
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_events_on_a_platform_in_any_order(lab, seed):
+    rng, platform = random.Random(seed), lab.platform
+    lab.launch(dialogues=6, budget="11")
+    market = Market(lab, rng)
+    for event in rng.choices(list(EVENTS), list(EVENTS.values()), k=40):
+        getattr(market, event)()
         lab.rounds(rng.random() < 0.4)
+        check_work(lab.app)
 
     platform.faults.clear()
-    for worker in finished:
-        platform.submit(worker)
-    for worker in working:
-        platform.give_up(worker)
+    while market.anyone("active"):
+        market.quit()
+    lab.rounds(1).check_books()
     lab.set_state("closed")
+    lab.set_budget(10_000)  # for those whose places were refilled
     for _ in range(2):
-        lab.rounds(1)
-        lab.wait(hours=2)
+        lab.rounds(1).wait(hours=2)
     for payment in lab.payments():
         if payment.state is PaymentState.SENDING:
             lab.decide(payment.payee, "send-again")
     lab.rounds(1)
-    for worker in submitted + finished:
-        assert platform.paid(worker) in ([("pay", 200)], [("pay", 200), ("bonus", 50)])
-        assert lab.payment(worker).state is PaymentState.PAID
-    assert not any(map(platform.paid, [*gone, *working]))
-    assert (lab.books().reserved_cents, lab.books().due_at) == (0, None)
+    earned = {place.id for place in rows(lab.app, Submission) if place.earned}
+    for name, status in market.status.items():
+        payment, paid = lab.payment(name), sum(cents for _, cents in platform.paid(name))
+        is_payable = status == "submitted" or (status, lab.recruiter) == ("gone", "prolific")
+        is_due = status == "approve" or (is_payable and payment.submission_id in earned)
+        assert paid in ((200, 250) if is_due else (0,)), (name, status)
+        assert payment.state in SETTLED or payment.problem, "what is left waits for a researcher"
+    waiting = [each for each in lab.payments() if each.state not in SETTLED]
+    assert lab.books().reserved_cents <= len(waiting) * lab.books().place_cents
 
 
 class Crowd:
@@ -135,7 +182,7 @@ MOVES = {
 }  # fmt: skip
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 2))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_places_move_in_any_order(link_lab, seed):
     lab, rng = link_lab, random.Random(seed)
     lab.launch(dialogues=6, bundle_size=2, budget=rng.choice(["7.50", "100"]))

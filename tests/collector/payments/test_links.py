@@ -3,8 +3,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from collector.erasure import erase, lookup_worker
+from collector.erasure import erase
 from collector.errors import Refused
+from collector.identities import workers_named
 from collector.models.payments import PaymentState
 from collector.models.workers import Submission
 from collector.quality import standing
@@ -103,7 +104,7 @@ def test_erasure_leaves_a_name_only_where_money_is_involved(lab, terms, payee):
     lab.launch(**terms)
     lab.join(lab.invite("ann")).work()
     with lab.transaction():
-        erase(lookup_worker("ann"))
+        erase(*workers_named("ann"))
     assert [payment.payee for payment in lab.payments()] == [payee]
 
 
@@ -143,7 +144,7 @@ def test_a_blocked_worker_is_not_invited_and_unused_links_are_pointed_out(lab, r
     lab.launch(budget="5")
     lab.join(lab.invite("ann"))
     with lab.transaction() as launch:
-        standing.stop(lookup_worker("ann"), "a test")
+        standing.stop(*workers_named("ann"), "a test")
     with (
         pytest.raises(Refused, match="Blocked, and so not invited: ann"),
         lab.transaction() as launch,

@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from collector.database import db
-from collector.erasure import lookup_worker
 from collector.errors import Refused
+from collector.identities import workers_named
 from collector.models.payments import PaymentState
 from collector.models.sentences import Sentence
 from collector.models.tasks import Task
@@ -79,7 +79,7 @@ def test_more_than_the_quote_is_spent_only_once_the_researcher_agrees(lab, resea
     link = lab.invite()
     ann = lab.join(link, "ann").get_ready().write()
     with lab.transaction():
-        standing.stop(lookup_worker(lab.payment("ann").reference), "a test")
+        standing.stop(*workers_named(lab.payment("ann").reference), "a test")
     assert "The researcher has stopped" in ann.reload().text and "a test" not in ann.text
     assert "full" in lab.knock(link, "bo").text
     page = researcher.get(f"/campaigns/{lab.campaign.id}/payments").text
@@ -94,10 +94,10 @@ def test_a_reinstated_worker_finishes_their_bundle_for_no_second_pay(lab):
     link = lab.invite("ann")
     ann = lab.join(link).get_ready().write_dialogue()
     with lab.transaction():
-        standing.stop(lookup_worker("ann"), "a test")
+        standing.stop(*workers_named("ann"), "a test")
     assert "You are paid $2.00." in ann.reload().text and owed(lab) == {"ann": 200}
     with lab.transaction():
-        standing.reinstate(lookup_worker("ann"))
+        standing.reinstate(*workers_named("ann"))
     assert "Task 2 of 2" in lab.join(link).reload().text
     ann.leave()
     assert owed(lab) == {"ann": 200}
