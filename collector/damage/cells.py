@@ -174,7 +174,8 @@ def _text_reader(column: str) -> Reader:
 
     def read_shaped(stored: Any) -> Any:
         try:
-            validate(stored)
+            if stored is not None:
+                validate(stored)
         except ValidationError:
             return Unreadable(column, stored, "is not valid JSON of the right shape")
         return read(stored)

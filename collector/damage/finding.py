@@ -54,6 +54,8 @@ def is_unexplained(error: Exception) -> bool:
 def blame(error: Exception) -> Damaged:
     """Put an unexpected error down to the damage that was met. Without any, raise it again."""
     db.session.rollback()
+    # A broken link reads as any other number, so it is looked for only once something has failed.
+    g.setdefault("damage", {})["links"] = list(_all_broken_links())
     if found := damage_met():
         return Damaged("This cannot be done until a damaged row is repaired.", found)
     raise error
@@ -76,13 +78,16 @@ def check_rows(model: type[Record], *conditions: sa.ColumnElement[bool]) -> None
 
 def all_damage() -> list[Damage]:
     """Reads the whole database."""
-    found: list[Damage] = []
+    tables = db.metadata.sorted_tables
+    unreadable = [damage for table in tables for damage in _unreadable(table, table.c.keys())]
+    return [*unreadable, *_all_broken_links()]
+
+
+def _all_broken_links() -> Iterator[Damage]:
     for table in db.metadata.sorted_tables:
-        found += _unreadable(table, table.columns.keys())
         for cause, condition in _broken_links(table).items():
-            keys = db.session.scalars(sa.select(*table.primary_key).where(condition))
-            found += (Damage(table.name, key, cause) for key in keys)
-    return found
+            keys = db.session.connection().scalars(sa.select(*table.primary_key).where(condition))
+            yield from (Damage(table.name, key, cause) for key in keys)
 
 
 def _unreadable(table: sa.Table, columns: list[str]) -> Iterator[Damage]:

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from flask import Response, abort, flash, request, stream_with_context
+from flask import Response, abort, flash, request
 from flask_login import current_user
 from flask_sqlalchemy.pagination import Pagination
 from pydantic import ValidationError
@@ -63,7 +63,7 @@ def download_of(pieces: Iterator[str], name: str, file_format: str) -> Response:
         flash(f"{lacks} {finding.in_words(found)}", "warn")
         name += "-incomplete"
     return Response(
-        stream_with_context(pieces),
+        pieces,
         mimetype=FORMATS[file_format],
         headers={"Content-Disposition": f"attachment; filename={name}.{file_format}"},
     )

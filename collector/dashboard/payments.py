@@ -76,5 +76,5 @@ def set_budget(campaign_id: int) -> ResponseReturnValue:
 
 @blueprint.get("/<any(payments, ledger):what>.<any(csv, jsonl):file_format>")
 def download(campaign_id: int, what: str, file_format: str) -> Response:
-    whole = "".join(statements.export(what, [launch_or_404(campaign_id)], file_format))
-    return download_of(iter([whole]), f"{what}-{campaign_id}", file_format)
+    pieces = statements.export(what, [launch_or_404(campaign_id)], file_format)
+    return download_of(pieces, f"{what}-{campaign_id}", file_format)

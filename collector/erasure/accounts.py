@@ -46,8 +46,7 @@ def close_accounts(worker: Worker, launches: list[Launch]) -> None:
             payment.move(PaymentState.VOID)
         if payment.rejection:
             payment.rejection = payment.rejection | {"message": NO_REASON}
-        if payment.problem:  # it is shown beside their pseudonym
-            payment.problem = payment.problem.replace(payment.payee, "the worker")
+        payment.failure = None  # likewise
 
 
 def forget_unpaid() -> None:
@@ -58,6 +57,6 @@ def forget_unpaid() -> None:
     )
     unpaid = sa.select(Payment).where(erased, nothing, Payment.paid_cents == 0)
     for payment in db.session.scalars(unpaid.where(Payment.payee != NOBODY)).all():
-        payment.payee, payment.problem = NOBODY, None
+        payment.payee, payment.concern, payment.failure = NOBODY, None, None
         if payment.launch.recruiter == LINK:  # a platform's id is needed to read its lists
             payment.reference = f"{NOBODY}-{payment.id}"

@@ -115,4 +115,4 @@ def _harvested_since(worker: Worker) -> dict[str, float]:
         .where(Sentence.worker_id == worker.id, Sentence.spans.is_not(None))
         .group_by(version.fingerprint)
     )
-    return dict(db.session.execute(first).tuples().all())
+    return dict(db.session.execute(first).all())

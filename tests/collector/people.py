@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from collector.database import db
 from collector.models.campaigns import Campaign
+from collector.models.tasks import Lease, Task
 from collector.tasks.submissions import find_worker, resume_or_start
 
 _numbers = itertools.count()
@@ -93,6 +94,16 @@ class Visitor(Reader):
     def write(self, text=None, **form):
         unique = "".join(chr(ord("a") + int(digit)) for digit in str(next(_numbers)))
         return self.send(text=text or f"I fancy {' and '.join(self.values)} x{unique}", **form)
+
+    def skip_to(self, facets):
+        """Find a turn that states at least this many values which a validator can mark."""
+        while True:
+            with self.app.app_context():
+                lease = db.session.get(Lease, int(self.field("step").partition(".")[0]))
+                task = db.session.get(Task, lease.task_id)
+                if sum(cue["markable"] for cue in task.content["turns"][0]["cues"]) >= facets:
+                    return self
+            self.send(action="skip")
 
     def write_dialogue(self):
         lease = self.field("step").partition(".")[0]

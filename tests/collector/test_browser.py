@@ -78,7 +78,7 @@ def test_a_sentence_goes_from_one_worker_past_two_others_into_the_export(
     page.get_by_text("Schemas, voting").click()
     page.get_by_label("Gold per bundle").fill("0")
     press(page, "Create draft")
-    expect(page.get_by_text("0 of 1 dialogues")).to_be_visible()
+    expect(page.get_by_text("0 of 1 dialogue")).to_be_visible()
     ann, bob, cat = invite_to_say_italian(app, sample_dataset.catalog.ontology)
 
     writer = begin(open_page(ann), "just practising")
@@ -138,7 +138,7 @@ def test_pasting_is_noticed_and_dictation_is_not_mistaken_for_it(app, collect, a
 @on_sqlite
 def test_a_validator_changes_their_mind_and_marks_words(app, collect, arrive, open_page):
     campaign = collect(plain_acts=True, aim="uniform")
-    arrive(campaign, "ann").write("qq ww ee")
+    arrive(campaign, "ann").skip_to(facets=1).write("qq ww ee")
     page = open_page(arrive(campaign.validation, "bob").url)
     page.keyboard.type("yn")
     expect(page.locator(".words").first).to_be_hidden()

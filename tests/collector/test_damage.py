@@ -70,13 +70,13 @@ def test_exports_and_lists_give_the_other_rows_and_name_the_bad_ones(stored, rea
         (["export", "votes"], "vote 1 (its complete", 11),
         (["export", "payments"], "payment 2 (its state", 4),
         (["export", "ledger"], "ledger_entry 1 (its paid_cents is not a whole number)", 9),
-        (["study", "export", 3, "dialogues"], "dialogue 1 (its stage", 0),
+        (["study", "export", 3, "dialogues"], "dialogue 1 (its stage", 1),
     ]:
         result, found = export(*words)
         assert (result.exit_code, len(found)) == (1, left) and named in result.stderr, words
 
     listing = researcher.get("/campaigns/1/sentences").text
-    assert "sentence 3 (its text is not UTF-8 text)" in listing and "Chicago" in listing
+    assert "sentence 3 (its text is not UTF-8 text)" in listing and "Mexican" in listing
     assert (
         "payment 2 (" in researcher.get("/campaigns/1/payments").text and "dot" in researcher.text
     )
@@ -139,7 +139,8 @@ def test_workers_pass_over_damaged_tasks_until_those_are_repaired(app, collect, 
     with app.app_context():
         put_back_repaired()
         db.session.commit()
-    assert arrive(campaign, "cat").has_task and arrive(campaign.validation, "dan").sentence == first
+    assert arrive(campaign, "cat").has_task
+    assert arrive(campaign.validation, "dan").sentence == first
     check_work(app)
 
 

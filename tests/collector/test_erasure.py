@@ -14,6 +14,8 @@ from collector.harvest import harvest_new
 from collector.models.accounts import AuditEntry
 from collector.models.campaigns import Campaign
 from collector.models.jobs import Job, JobKind, JobState
+from collector.models.sentences import Sentence
+from collector.models.tasks import Task
 from collector.models.workers import Worker
 from collector.progress import funnel
 from tests.collector.dashboard.pages import press
@@ -121,6 +123,8 @@ def test_older_gold_is_reworded_training_starts_over_and_runs_are_named(stored):
         settings = {"dataset": next(home.glob("datasets/*")).name, "language": "collected"}
         job = Job(kind=JobKind.TRAINING, name="cut short", settings=settings, state=JobState.FAILED)
         db.session.add(job)
+        quoted = db.session.get(Task, db.session.get(Sentence, 2).ballot_id).content
+        db.session.add(Task(campaign_id=4, content=quoted, gold=True, open_slots=0))
         gold = "SELECT id, gold FROM task WHERE gold IS NOT NULL ORDER BY id"
         before = db.session.execute(sa.text(gold)).all()
         db.session.commit()
@@ -140,4 +144,4 @@ def test_older_gold_is_reworded_training_starts_over_and_runs_are_named(stored):
     assert command("erase", "eve", "--yes", "--home", home).exit_code == 0
     assert command("erase", "fay", "--yes", "--home", home).exit_code == 0
     assert not holders(app, "the usual")
-    assert all(place.startswith(b"./runs/") for place in holders(app, "and delivery xb"))
+    assert all(place[:7] == b"./runs/" for place in holders(app, "stars and delivery xb"))

@@ -24,10 +24,7 @@ def test_a_value_is_said_only_in_whole_words():
 
 def test_marks_count_only_in_an_approval(app, collect, arrive):
     campaign = collect(dialogues=20, dialogues_per_bundle=20)
-    ann = arrive(campaign, "ann")
-    while len(ann.values) < 2 or "no preference" in ann.html.partition('class="cue"')[2][:300]:
-        ann.send(action="skip")
-    ann.write("something else entirely")
+    arrive(campaign, "ann").skip_to(facets=2).write("something else entirely")
     bob, cat = (arrive(campaign.validation, name) for name in ("bob", "cat"))
     overlapping = dict.fromkeys(re.findall(r'name="(mark:\w+:0)"', bob.html), "on")
     assert "marked for two values" in bob.vote(**overlapping).text

@@ -49,7 +49,7 @@ def start_servers(app, monkeypatch):
 
 def test_they_keep_a_budget_and_each_tasks_quota(open_lab, start_servers):  # noqa: F811
     with open_lab("link") as lab:
-        lab.launch(dialogues=4, budget="15")  # six places, at 2.50
+        lab.launch(dialogues=8, budget="15")  # six places, at 2.50
         link = lab.invite()
         start_servers()
         knocks = at_once(lambda name: lab.knock(link, name), [f"guest {n}" for n in range(24)])

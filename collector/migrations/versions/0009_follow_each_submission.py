@@ -21,8 +21,8 @@ FILLED = {
 
 
 def upgrade() -> None:
-    op.add_column("payment", sa.Column("posting_id", sa.String()))
-    op.add_column("payment", sa.Column("failure", sa.String()))
+    op.add_column("payment", sa.Column("posting_id", sa.Text()))
+    op.add_column("payment", sa.Column("failure", sa.Text()))
     for name, (kind, first_value) in FILLED.items():
         op.add_column("payment", sa.Column(name, kind))
         op.execute(f"UPDATE payment SET {name} = {first_value}")

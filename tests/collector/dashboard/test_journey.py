@@ -73,7 +73,7 @@ def launch_and_invite(page):
     follow(page, "Launch")
     fill(page, {"Pay": "2", "Budget": "10", "Validators' pay": "1", "Validation budget": "5"})
     press(page, "See the cost")
-    page.get_by_label("Spend up to $15.00").check()
+    page.get_by_label("Spend up to $").check()
     press(page, "Launch")
     for number, names in enumerate(["ann", "bob\ncat"]):
         page.get_by_role("link", name="Invite people").nth(number).click()

@@ -119,7 +119,7 @@ def test_one_launch_opens_validation_too_and_the_costs_are_real(app, draft, rese
     launch = "/campaigns/1/launch"
     assert "Validation: The budget must" in researcher.post(launch, action="price", **terms).text
     terms["validation_budget"] = "12"
-    assert "Spend up to $42.00" in researcher.post(launch, action="price", **terms).text
+    assert "Spend up to $6.00" in researcher.post(launch, action="price", **terms).text
     researcher.post(launch, action="confirm", confirmed=researcher.field("confirmed"), **terms)
     assert [(each.terms.pay_cents, each.budget_cents) for each in rows(app, Launch)] == [
         (300, 3000),

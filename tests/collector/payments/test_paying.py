@@ -192,7 +192,7 @@ def test_only_one_of_several_processes_takes_up_a_launch(prolific_lab):
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(run_outbox, range(6)))
-    assert lab.platform.calls == ["list_submissions"]
+    assert lab.platform.calls == ["list_submissions", "get_study"]
 
 
 @pytest.mark.parametrize("count", [21, 100, 250])

@@ -25,7 +25,7 @@ def forgetting(tmp_path):
         public_url, lab.app = lab.app.config["PUBLIC_URL"], create_app(tmp_path / "restored")
         lab.app.config["PUBLIC_URL"] = public_url
         with lab.app.app_context():
-            lab.paused = backups.restore(tmp_path / "backup", "tester")
+            lab.paused = backups.restore(tmp_path / "backup", "tester").paused
             db.session.commit()
 
     return forgetting

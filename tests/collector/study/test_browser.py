@@ -88,7 +88,7 @@ def test_a_study_from_its_form_through_a_workers_phone_to_its_results(app, agent
         expect(worker.get_by_text("Your completion code")).to_be_visible()
 
     page.get_by_role("link", name="Results").click()
-    expect(page.get_by_text("Dialogues: 4 of 4. Workers: 2.")).to_be_visible()
+    expect(page.get_by_text("4 of 4 dialogues, by 2 workers.")).to_be_visible()
     expect(page.get_by_role("row", name="learned-agent less rule-agent").first).to_be_visible()
     expect(page.locator("circle.people")).to_have_count(6)
     page.set_viewport_size(PHONE["viewport"])

@@ -46,7 +46,7 @@ def played(app, open_study, join, monkeypatch):
         patch.setattr(Interview, "respond", lambda *_: 1 / 0)
         meet(app, bob, "rule-agent").begin()
     expire_leases(app)
-    meet(app, ann.reload(), "rule-agent").begin("hello")
+    meet(app, join(campaign, "cat@example.org"), "rule-agent").begin("hello")
     return ann, bob
 
 
@@ -193,7 +193,7 @@ def test_erasing_a_worker_removes_their_dialogues_and_corrections(app, played, r
     ann, bob = played
     researcher.post("/studies/1/misread")
     researcher.post(f"/campaigns/1/workers/{ann.worker_id}/erase", confirmed="on")
-    assert {each.worker_id for each in rows(app, Dialogue)} == {bob.worker_id}
+    assert ann.worker_id not in {each.worker_id for each in rows(app, Dialogue)}
     assert secrets_of(app, bob)[0] and rows(app, StudyTurn)
     with app.app_context():
         tables = db.metadata.sorted_tables
