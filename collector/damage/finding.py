@@ -107,7 +107,7 @@ def _key_of(key: Any) -> int | str:
 
 
 def _broken_links(table: sa.Table) -> dict[str, sa.ColumnElement[bool]]:
-    links = {}
+    links: dict[str, sa.ColumnElement[bool]] = {}
     for key in sorted(table.foreign_keys, key=lambda key: key.parent.name):
         target = key.column.table.alias().c[key.column.name]
         missing = key.parent.is_not(None) & ~sa.exists().where(target == key.parent)

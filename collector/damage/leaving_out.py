@@ -65,6 +65,7 @@ def _criteria(found: list[Damage], widened: bool) -> Iterator[ORMOption]:
             if named in keys:
                 own = getattr(mapper.class_, column.name)
                 # Written into the statement, since there may be more than it can have parameters.
-                listed = sa.bindparam(None, keys[named], expanding=True, literal_execute=True)
-                sound = own.is_(None) | own.not_in(listed)
+                sound = own.is_(None) | own.not_in(
+                    sa.bindparam(None, keys[named], expanding=True, literal_execute=True)
+                )
                 yield with_loader_criteria(mapper.class_, sound, propagate_to_loaders=False)

@@ -70,8 +70,8 @@ def _about_money(launch: Launch) -> Iterator[Step]:
     if launch.recruiter == LINK and summary.owed_cents:
         why = f"You owe {summary.figures['Owed']} to people who came through links."
         yield Step(f"Pay the workers of {name}", why, "Pay", url)
-    if why := summary.halted:
-        yield Step(f"Raise the budget of {name}", why, "Raise it", url)
+    if halted := summary.halted:
+        yield Step(f"Raise the budget of {name}", halted, "Raise it", url)
 
 
 def _about_job(job: Job) -> Step | None:

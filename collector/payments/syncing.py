@@ -38,12 +38,12 @@ def sync(launch: Launch, platform: Platform) -> tuple[Listing, list[Payment]]:
     with changing(launch):
         earnings.catch_up(launch)
         payments = _payments(launch)
-        for key, row in listing.rows.items():
-            if key not in payments and row.standing in _HANDED_IN:
-                stranger = find_worker(launch.recruiter, row.worker_id, launch.campaign.rehearsal)
-                payments[key] = earnings.open_payment(launch, stranger, row.id)
+        for key, each in listing.rows.items():
+            if key not in payments and each.standing in _HANDED_IN:
+                stranger = find_worker(launch.recruiter, each.worker_id, launch.campaign.rehearsal)
+                payments[key] = earnings.open_payment(launch, stranger, each.id)
             if key in payments:
-                payments[key].posting_id = listing.posting_of[row.id]
+                payments[key].posting_id = listing.posting_of[each.id]
     final = [Standing.APPROVED, *([] if platform.rules.refills_rejected else [Standing.REJECTED])]
     decided = Counter[str]()
     for payment in payments.values():
