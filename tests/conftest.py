@@ -27,7 +27,9 @@ def sample_dataset(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def sample_parts(tmp_path_factory):
-    return tmp_path_factory.mktemp("parts")
+    """Trained once for all of the test processes, whose own folders lie side by side."""
+    own = tmp_path_factory.getbasetemp()
+    return (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "parts"
 
 
 @pytest.fixture(scope="session")

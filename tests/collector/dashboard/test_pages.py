@@ -11,6 +11,7 @@ from collector.dashboard.login import entrance_path
 from collector.models.accounts import Account
 from collector.models.invites import Invite
 from collector.models.library import StoredRun
+from tests.collector.databases import on_postgresql, on_sqlite
 from tests.collector.people import Visitor, rows
 
 PHONE, DESKTOP = {"width": 360, "height": 700}, {"width": 1200, "height": 800}
@@ -72,12 +73,14 @@ def pages_of(app):
     return {name for name in sources if f'"{name}"' not in everything}
 
 
+@on_sqlite
 def test_the_inspection_finds_faults(inspector):
     inspector.page.evaluate("document.querySelector('main').innerHTML = '<input size=200><img>'")
     inspector.check()
     assert len(inspector.faults) >= 2
 
 
+@on_postgresql
 def test_every_page(
     app, inspector, researcher, collect, open_study, join, jobs_inline, monkeypatch
 ):

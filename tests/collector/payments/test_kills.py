@@ -9,7 +9,11 @@ from collector.models.payments import PaymentState
 PAY, BONUS = ("pay", 200), ("bonus", 50)
 
 pytestmark = [
-    pytest.mark.parametrize("recruiter", ["prolific", "mturk"]),
+    pytest.mark.parametrize(
+        ("recruiter", "shared_app"),
+        [("prolific", "postgresql"), ("mturk", "sqlite")],
+        indirect=["shared_app"],
+    ),
     pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning"),
 ]
 
