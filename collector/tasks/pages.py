@@ -36,7 +36,7 @@ def show(token: str) -> ResponseReturnValue:
     if slow := page.get("slow"):
         slow()
         lock(submission)
-        page = _task(submission, {})
+        page = _task(submission, flow.current(submission), {})
         db.session.commit()
     if not page:
         return redirect(url_for("finish.show", token=token), 303)
@@ -71,8 +71,8 @@ def preview(campaign: Campaign) -> str:
 def _page(submission: Submission, form: Json) -> dict[str, Any]:
     """Act on the form, and say what to show. Nothing, for a place that is closed."""
     action = form.get("action")
-    drafts.keep(submission, form)
     if action == "finish":
+        drafts.keep(submission, form)
         places.close(submission, _state_on_leaving(submission))
         return {}
     # Someone who timed out or was reinstated never chose to go, so any request brings them back.
@@ -80,9 +80,11 @@ def _page(submission: Submission, form: Json) -> dict[str, Any]:
     if returns and not (submission.is_working or submission.worker.stopped):
         db.session.commit()  # a launch is locked before its places
         admission.come_back(submission)
-    if submission.is_working and not submission.worker.stopped:
-        return _consent(submission, form) or _practice(submission, form) or _task(submission, form)
-    return _task(submission, form)
+    held = flow.current(submission)
+    drafts.keep(submission, form)  # after that query, which would write what an answer soon clears
+    is_admitted = submission.is_working and not submission.worker.stopped
+    before_tasks = is_admitted and (_consent(submission, form) or _practice(submission, form))
+    return before_tasks or _task(submission, held, form)
 
 
 def _state_on_leaving(submission: Submission) -> PlaceState:
@@ -127,8 +129,8 @@ def _practice(submission: Submission, form: Json) -> dict[str, Any]:
     return page
 
 
-def _task(submission: Submission, form: Json) -> dict[str, Any]:
-    held, error = flow.current(submission), None
+def _task(submission: Submission, held: flow.Held | None, form: Json) -> dict[str, Any]:
+    error = None
     if held and form.get("step") == flow.step_name(*held):
         try:
             held = _answer(submission, held, form)

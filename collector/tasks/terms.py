@@ -1,5 +1,6 @@
 """What a worker is told of their work and their pay: before consenting, and before stopping."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -14,6 +15,7 @@ from collector.recruiters.registry import LINK
 from collector.tasks.places import EARNS_FULL_PAY
 from trainer.wording import counted
 
+PLACES_REMEMBERED = 10_000
 _TASKS = {
     Kind.PARAPHRASE: "Write {} in your own words, after a short practice",
     Kind.VALIDATION: "Check {} that others wrote, after a short practice",
@@ -31,22 +33,17 @@ class Deal(NamedTuple):
     in_shares: bool  # unfinished work earns a share without anyone's decision
 
 
-# Every task's page reads this, so it is built once and loads no objects.
-_DEAL = (
-    sa.select(
-        Payment.full_pay_cents,
-        Payment.full_bonus_cents,
-        Launch.stored_terms["currency"].as_string(),
-        Launch.recruiter == LINK,
-    )
-    .join(Launch)
-    .where(Payment.submission_id == sa.bindparam("submission"))
-)
-
-
 def deal_of(submission: Submission) -> Deal | None:
-    row = db.session.connection().execute(_DEAL, {"submission": submission.id}).first()
-    return Deal._make(row) if row else None
+    return _deal_at(submission.token)
+
+
+@lru_cache(PLACES_REMEMBERED)  # every task's page reads it, and it is fixed at admission
+def _deal_at(token: str) -> Deal | None:
+    own = sa.select(Payment).join(Submission).where(Submission.token == token)
+    if (payment := db.session.scalar(own)) is None:
+        return None
+    currency, by_link = payment.launch.terms.currency, payment.launch.recruiter == LINK
+    return Deal(payment.full_pay_cents, payment.full_bonus_cents, currency, by_link)
 
 
 def work_in_words(campaign: Campaign, size: int | None = None) -> str:
