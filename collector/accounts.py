@@ -1,6 +1,7 @@
 """Researchers' accounts, their logins, and the audit log."""
 
 import hashlib
+import re
 import secrets
 import time
 
@@ -89,7 +90,7 @@ def audit(actor: str, action: str) -> None:
 
 
 def _normal(name: str) -> str:
-    if len(name) > limits.NAME_LENGTH or "\0" in name:
+    if len(name) > limits.NAME_LENGTH or re.search(r"[\0\x1a]", name):
         raise Refused(f"A name is text of up to {limits.NAME_LENGTH} characters.")
     return name.strip().casefold()
 

@@ -19,7 +19,7 @@ from collector.accounts import audit
 from collector.app import create_app
 from collector.damage.cells import Unreadable
 from collector.damage.copying import copy_rows
-from collector.damage.finding import Damage, all_damage
+from collector.damage.finding import Damage, Damaged, all_damage
 from collector.database import db
 from collector.errors import Refused
 from collector.home import DATABASE, SIGNING_KEY, Home, current_home
@@ -33,6 +33,10 @@ from trainer import run_record, storage
 from trainer.data import dataset
 
 KIND = "backup"
+WHOLE_CAMPAIGN_REFUSED = (
+    "Nothing was restored, since PostgreSQL cannot hold a row that a whole campaign needs. "
+    "Restore the backup into SQLite, repair it there, and back that up."
+)
 
 
 class Restored(NamedTuple):
@@ -89,7 +93,10 @@ def restore(backup: Path, actor: str) -> Restored:
             paused = _allow_for_what_came_later(actor)
             db.session.commit()
             if target.dialect.name != "sqlite":
-                return Restored(paused, damaged, copy_rows(db.session.connection(), target))
+                refused = copy_rows(db.session.connection(), target)
+                if any(row.table == Campaign.__tablename__ for row in refused):
+                    raise Damaged(WHOLE_CAMPAIGN_REFUSED, damaged or refused)
+                return Restored(paused, damaged, refused)
         with closing(sqlite3.connect(Path(scratch, DATABASE))) as source:
             source.backup(target.connection.driver_connection)  # type: ignore[arg-type]
     return Restored(paused, damaged, [])

@@ -4,14 +4,16 @@ import sqlalchemy as sa
 
 from collector.database import db
 from collector.errors import Refused
-from collector.models.payments import Payment
+from collector.models.payments import Launch, Payment
 from collector.models.workers import Worker
 from collector.payments.payees import name_key
+from collector.recruiters.registry import LINK
 
 _NAMES = (
     sa.select(Worker.id, Worker.external_id),
     sa.select(Payment.worker_id, Payment.payee),  # what an open link's guest typed
-    sa.select(Payment.worker_id, Payment.reference),  # a completion code, or a submission's id
+    # A completion code. A platform's reference can pass from one person to the next.
+    sa.select(Payment.worker_id, Payment.reference).join(Launch).where(Launch.recruiter == LINK),
 )
 
 

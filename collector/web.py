@@ -76,7 +76,7 @@ def explain(error: Exception) -> tuple[str, str, int]:
             return "Out of order", "The database is damaged, and must be restored.", 503
         return "Not saved", "The server could not save that. Please try again.", 503
     if isinstance(error, Damaged):
-        current_app.logger.error("%s", error)
+        current_app.logger.error("%s", error, exc_info=error.__cause__)  # it may be innocent
         return "Out of order", str(error), 503
     if isinstance(error, HTTPException):
         status = error.code or 500

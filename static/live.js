@@ -39,6 +39,7 @@ function settle() {
   const field = document.querySelector("[autofocus]");
   field?.focus();
   if (field?.type === "text") field.setSelectionRange(field.value.length, field.value.length);
+  document.querySelector(".unsent")?.scrollIntoView({ block: "nearest" }); // the focus may be far below
 }
 
 function setBusy(form, busy) {

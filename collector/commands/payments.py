@@ -58,14 +58,23 @@ def run() -> None:
 @click.argument("payment_ids", metavar="PAYMENT...", nargs=-1, required=True, type=row_id)
 @click.option("--reason", default="", help="Why the work is rejected. The worker will read it.")
 @click.option("--category", default="", help="Prolific's category of rejection, such as NO_DATA.")
+@click.option("--amount", help="What you paid a link worker, if that is not all that is now owed.")
 @in_app
-def decide(decision: str, payment_ids: tuple[int, ...], reason: str, category: str) -> None:
+def decide(
+    decision: str, payment_ids: tuple[int, ...], reason: str, category: str, amount: str | None
+) -> None:
     """Approve or reject work, record paying by hand, or send a lost bonus again."""
     from collector.payments import decisions
+    from collector.payments.amounts import money, parse_cents
 
     for payment_id in dict.fromkeys(payment_ids):
         payment = decisions.find_payment(payment_id)
-        decisions.decide(payment, decisions.Decision(decision), ACTOR, reason, category)
+        currency, before = payment.launch.terms.currency, payment.paid_cents
+        with reading("--amount"):
+            cents = parse_cents(amount, currency) if amount else None
+        decisions.decide(payment, decisions.Decision(decision), ACTOR, reason, category, cents)
+        if paid := payment.paid_cents - before:
+            click.echo(f"Payment {payment.id}: {money(paid, currency)} marked as paid", err=True)
 
 
 @payments.command("check-prolific")

@@ -49,7 +49,8 @@ def create(as_json: bool, **choices: Any) -> None:
     created = create_study(settings)
     detects = sizing.smallest_difference(sizing.design_of(created), created.dialogues)
     ids = {"study": created.id, "validation": created.campaign.validation_id}
-    report(ids | {"smallest_detectable_difference": detects}, as_json)
+    shown = detects or (None if as_json else "none, with so few dialogues")
+    report(ids | {"smallest_detectable_difference": shown}, as_json)
 
 
 @study.command()

@@ -57,7 +57,9 @@ def blame(error: Exception) -> Damaged:
     # A broken link reads as any other number, so it is looked for only once something has failed.
     g.setdefault("damage", {})["links"] = list(_all_broken_links())
     if found := damage_met():
-        return Damaged("This cannot be done until a damaged row is repaired.", found)
+        damaged = Damaged("This cannot be done until a damaged row is repaired.", found)
+        damaged.__cause__ = error
+        return damaged
     raise error
 
 

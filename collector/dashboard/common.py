@@ -14,6 +14,7 @@ from pydantic import ValidationError
 from collector import accounts
 from collector.damage import finding
 from collector.database import Record, db
+from collector.errors import as_sentence
 from collector.exports import FORMATS
 from trainer.errors import InputError, problems
 
@@ -38,22 +39,10 @@ def noting(errors: dict[str, str]) -> Iterator[None]:
     try:
         yield
     except ValidationError as invalid:
-        errors.update({field: _sentence(cause) for field, cause in problems(invalid).items()})
+        errors.update({field: as_sentence(cause) for field, cause in problems(invalid).items()})
     except InputError as refusal:
         db.session.rollback()
         errors[""] = str(refusal)
-
-
-def in_words(invalid: ValidationError) -> str:
-    """All that is wrong, for a form that has no place for each field's own message."""
-    return " ".join(
-        _sentence(f"{field.replace('_', ' ')}: {cause}" if field else cause)
-        for field, cause in problems(invalid).items()
-    )
-
-
-def _sentence(clause: str) -> str:
-    return f"{clause[:1].upper()}{clause[1:].rstrip('.')}."
 
 
 def download_of(pieces: Iterator[str], name: str, file_format: str) -> Response:

@@ -55,6 +55,8 @@ def decide(campaign_id: int, decision: str) -> ResponseReturnValue:
     for payment, cents in zip_longest(payments, seen[: len(payments)]):
         decisions.decide(payment, chosen, current_user.name, reason, category, cents)
     db.session.commit()
+    if chosen is decisions.Decision.MARK_PAID and any(payment.due_cents for payment in payments):
+        flash("More was earned after that page was shown, and the rest is still owed.", "warn")
     if "worker" in request.args:  # it was decided on that worker's page, which has no real name
         flash(f"{_DONE[chosen]}.")
         collection, worker_id = collection_of(payments[0].launch.campaign), payments[0].worker_id

@@ -16,9 +16,9 @@ from collector import web
 from collector.damage.finding import blame, damage_met
 from collector.damage.leaving_out import leaving_out_damage
 from collector.dashboard import forms
-from collector.dashboard.common import in_words
 from collector.dashboard.refilling import refill
 from collector.database import db
+from collector.errors import in_sentences
 from trainer.errors import InputError
 
 STALE = "Your login changed while this page was open, so nothing was done. Please send it again."
@@ -32,7 +32,7 @@ def install(blueprint: Blueprint) -> None:
 def refused(error: Exception) -> ResponseReturnValue:
     db.session.rollback()
     if isinstance(error, ValidationError):
-        error = blame(error) if damage_met() else InputError(in_words(error))
+        error = blame(error) if damage_met() else InputError(in_sentences(error))
     title, message, status = web.explain(error)
     if not _logged_in():
         return render_template("error.html", title=title, message=message), status

@@ -56,7 +56,10 @@ def _run_with_receipt(request_hash: str, form_hash: str, cipher: Fernet) -> Resp
 
     sa.event.listen(db.session(), "before_commit", write_receipt, once=True)
     earlier = len(_flashed())
-    response = _run_view()
+    try:
+        response = _run_view()
+    finally:  # a refusal's page may commit too, and that is no receipt of this form
+        sa.event.remove(db.session(), "before_commit", write_receipt)
     if written:  # or else the view changed nothing, and may as well run again
         answer = {
             "status": response.status_code,
@@ -78,15 +81,15 @@ def _replay(receipt: Receipt, cipher: Fernet) -> Response:
             "Check what was done before you send it again."
         )
     answer, messages = json.loads(zlib.decompress(cipher.decrypt(receipt.answer)))
-    for message in messages:
-        if message not in _flashed():
-            flash(message)
+    for tone, message in messages:
+        if (tone, message) not in _flashed():
+            flash(message, tone)
     return Response(**answer)
 
 
-def _flashed() -> list[str]:
+def _flashed() -> list[tuple[str, str]]:
     """The messages that wait to be shown. Flask's own function would use them up."""
-    return [message for _, message in session.get("_flashes", [])]
+    return [(tone, message) for tone, message in session.get("_flashes", [])]
 
 
 def _content() -> str:

@@ -6,10 +6,12 @@ word that the person wrote or a vote that they cast.
 
 import secrets
 import time
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from collector.accounts import audit
+from collector.damage.finding import damage_met, in_words
 from collector.damage.leaving_out import leaving_out_damage
 from collector.database import commit_and_remove_traces, db
 from collector.erasure import accounts, derived, work
@@ -22,10 +24,15 @@ from collector.study.erasure import erase_dialogues
 REASON = "erased"  # in place of why they were blocked, which may quote them
 
 
-def erase(worker: Worker) -> list[str]:
-    """Change the tables, without committing. Returns the runs that learned from their words."""
+class Traces(NamedTuple):
+    runs: list[str]  # that learned from their words
+    failures: list[str]
+
+
+def erase(worker: Worker) -> Traces:
+    """Change the tables, without committing."""
     runs = derived.runs_taught_by(worker)
-    rewordings = derived.rewordings(worker)  # slow, so it comes before any lock
+    rewordings, failures = derived.rewordings(worker)  # slow, so it comes before any lock
     launches = accounts.lock_launches(worker)
     work.close_places(worker)
     standing.stop(worker, REASON)
@@ -41,13 +48,17 @@ def erase(worker: Worker) -> list[str]:
     worker.stopped, worker.external_id = REASON, f"erased-{secrets.token_hex(8)}"
     worker.erased_at = worker.erased_at or time.time()
     accounts.forget_unpaid()
-    return runs
+    return Traces(runs, failures)
 
 
 def erase_for_good(workers: list[Worker], actor: str) -> str:
     """Erase, commit, and clear the database's files. Safe to repeat. Says what was done."""
     fresh = [worker for worker in workers if not worker.erased_at]
-    runs = leaving_out_damage(lambda: [run for worker in workers for run in erase(worker)])
+    traces = leaving_out_damage(lambda: list(map(erase, workers)))
+    runs = [run for each in traces for run in each.runs]
+    failures = [failure for each in traces for failure in each.failures]
+    if damaged := in_words(damage_met()):
+        failures.append(f"Whatever needs a damaged row was passed over. {damaged}")
     done = f"Erased {', '.join(worker.pseudonym for worker in fresh)}"
     if runs:
         done += (
@@ -57,9 +68,11 @@ def erase_for_good(workers: list[Worker], actor: str) -> str:
     if fresh:
         audit(actor, done)
     if not commit_and_remove_traces():
-        raise Refused(
-            f"{done}. " * bool(fresh) + "The database's files may still hold copies, as a long "
-            "read or a full disk kept them from being rewritten. Run `erase` again later, with "
-            "the pseudonym."
+        failures.append(
+            "The database's files may still hold copies, as a long read or a full disk kept them "
+            "from being rewritten."
         )
+    if failures:
+        again = "Once that is mended, run `erase` again with the pseudonym."
+        raise Refused(" ".join([f"{done}."] * bool(fresh) + [*dict.fromkeys(failures), again]))
     return done if fresh else "That worker had already been erased"

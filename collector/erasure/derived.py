@@ -19,7 +19,7 @@ from collector.models.jobs import JobKind, JobState
 from collector.models.library import StoredDataset, StoredRun
 from collector.models.sentences import Sentence
 from collector.models.tasks import Lease, LeaseState, Task
-from collector.models.workers import Worker
+from collector.models.workers import Submission, Worker
 from collector.quality.gold import Gold, make_gold
 from collector.quality.screening import GoldKind
 from collector.tasks import briefing, leasing, planning
@@ -27,6 +27,7 @@ from trainer.errors import InputError
 from trainer.language.templates import read_templates
 
 RUN_TEMPLATES = "templates.json"
+_WRITES = Campaign.kind != Kind.VALIDATION
 
 
 def runs_taught_by(worker: Worker) -> list[str]:
@@ -80,18 +81,22 @@ class Rewording:
             connection.execute(shown.values(state=LeaseState.RETURNED))
 
 
-def rewordings(worker: Worker) -> list[Rewording]:
+def rewordings(worker: Worker) -> tuple[list[Rewording], list[str]]:
     """Versions that did not store a campaign's settings worded these from workers' templates.
 
-    A template may have changed since, so none of that wording is kept.
+    Their sentences may have been changed or erased since, so every campaign made after they first
+    wrote is reworded. Also says why any cannot be.
     """
-    since = _harvested_since(worker)
-    older = sa.select(Campaign).where(Campaign.settings.is_(None), Campaign.kind != Kind.VALIDATION)
-    return [
-        _reword(campaign)
-        for campaign in db.session.scalars(older.order_by(Campaign.id)).all()
-        if campaign.created_at > since.get(campaign.dataset.fingerprint, campaign.created_at)
-    ]
+    first = sa.select(sa.func.min(Submission.arrived_at)).join(Campaign)
+    since = db.session.scalar(first.where(Submission.worker_id == worker.id, _WRITES))
+    older = sa.select(Campaign).where(Campaign.settings.is_(None), _WRITES).order_by(Campaign.id)
+    ready, failures = [], []
+    for campaign in db.session.scalars(older.where(Campaign.created_at > since)) if since else []:
+        try:
+            ready.append(_reword(campaign))
+        except InputError as error:
+            failures.append(f"The gold of campaign {campaign.id} may still quote them: {error}.")
+    return ready, failures
 
 
 def _reword(campaign: Campaign) -> Rewording:

@@ -10,6 +10,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from collector.database import Json, Record, partial_index
 from collector.models.campaigns import Campaign
+from collector.models.library import FRESH_IDS
 from collector.models.workers import Worker
 from trainer.language.turns import Schema, Turn
 
@@ -39,6 +40,7 @@ class Sentence(Record):
         Index(None, "campaign_id", "status", "acts"),
         partial_index("ix_sentence_flagged", "campaign_id", "id", where="flags IS NOT NULL"),
         Index(None, "worker_id", "wording"),
+        FRESH_IDS,
     )
 
     campaign_id: Mapped[int] = mapped_column(ForeignKey("campaign.id"))

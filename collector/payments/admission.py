@@ -6,9 +6,7 @@ Each refusal is written for the worker. Callers hold the launch's lock, except f
 import math
 import time
 
-import sqlalchemy as sa
-
-from collector.database import db, lock
+from collector.database import lock
 from collector.errors import Refused
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import IN_PLACE, Launch, Payment, PaymentState
@@ -29,6 +27,7 @@ NAME_TAKEN = (
     "This name has a place already, so you have reached your limit. To go on with it, open the "
     "address of your tasks again. If that was a namesake, give your email address."
 )
+UNFINISHED = (PaymentState.WORKING, PaymentState.VOID, PaymentState.LAPSED)
 ROUNDING = 0.02  # of a task, since each share of the pay is rounded up
 
 
@@ -42,11 +41,19 @@ def unfinished_place(launch: Launch, worker: Worker) -> Submission | None:
     """The worker's place if it is not complete. Refuses someone who may not have another."""
     own = submissions.places_of(launch.campaign, worker)
     own = [place for place in own if place.state is not PlaceState.IMPORTED]
-    if own and own[-1].state is not PlaceState.COMPLETE:
+    if own and not _is_used_up(own[-1]):
         return own[-1]
-    if sum(place.earned for place in own) >= launch.bundles_per_worker:
+    if sum(place.earned or _is_used_up(place) for place in own) >= launch.bundles_per_worker:
         raise Refused(LIMIT_REACHED)
     return None
+
+
+def _is_used_up(place: Submission) -> bool:
+    """It is complete, or was handed in on a platform as it stood."""
+    payment = earnings.payment_of(place)
+    if payment is None or payment.launch.recruiter == LINK or place.earned or place.is_working:
+        return place.state is PlaceState.COMPLETE
+    return payment.state not in UNFINISHED
 
 
 def admit_by_link(payment: Payment) -> Submission:
@@ -56,7 +63,7 @@ def admit_by_link(payment: Payment) -> Submission:
         raise Refused(NOT_OPEN)
     if reason := _personal_obstacle(payment) or _lack_of_work(campaign, worker.id):
         raise Refused(reason)
-    size, cents = _affordable(launch)
+    size, cents = _affordable(launch, worker)
     if size <= campaign.gold_per_bundle and cents < launch.place_cents:
         raise Refused(FULL)
     if cents < launch.place_cents:
@@ -156,15 +163,13 @@ def _put_to_work(payment: Payment) -> None:
     launch.due_at = launch.due_at or 0  # one that was wound up has something to settle again
 
 
-def _affordable(launch: Launch) -> tuple[int, int]:
+def _affordable(launch: Launch, worker: Worker) -> tuple[int, int]:
     """The size and the price of the largest place that is covered, at the usual rate."""
     bundle, price = launch.campaign.bundle_size, launch.place_cents
     cents = min(launch.free_cents, ledger.unpromised(launch))
     if cents >= price or not price:
         return bundle, price
     # Whoever stopped in mid-task was paid for that part, and only the rest is left to do.
-    begun = sa.select(sa.func.sum(Submission.worked - Submission.done))
-    begun = begun.filter_by(campaign_id=launch.campaign_id)
-    part_done = min(max(0, db.session.scalar(begun) or 0), 0.95)
+    part_done = leasing.part_written(launch.campaign_id, worker.id)
     size = min(bundle, math.floor(bundle * cents / price + part_done + ROUNDING))
     return (size, min(cents, math.ceil(price * size / bundle))) if cents > 0 else (0, 0)

@@ -7,7 +7,7 @@ from collector.database import db
 from collector.errors import Refused
 from collector.models.payments import IN_PLACE, Payment, PaymentState
 from collector.payments import earnings, ledger
-from collector.payments.amounts import money
+from collector.payments.amounts import money, share
 from collector.payments.locking import lock_launch
 from collector.recruiters.registry import LINK, RECRUITERS
 
@@ -67,7 +67,7 @@ def decide(
     category: str = "",
     cents_seen: int | None = None,
 ) -> None:
-    """`cents_seen` is what the researcher's page showed as due, which a return can change."""
+    """`cents_seen` is what the researcher took to be due, before a return perhaps added to it."""
     launch = payment.launch
     lock_launch(launch, payment)
     earnings.catch_up(launch)
@@ -79,19 +79,25 @@ def decide(
             if payment.state is PaymentState.WORKING
             else f"Payment {payment.id} is {payment.state}, so '{decision}' does not apply."
         )
-    amount = money(payment.due_cents, launch.terms.currency)
-    if cents_seen not in (None, payment.due_cents):
-        raise Refused(f"Payment {payment.id} has become {amount} since that page was shown.")
+    cents = payment.due_cents if cents_seen is None else cents_seen
+    in_part = decision is Decision.MARK_PAID and launch.recruiter == LINK
+    if not (0 < cents <= payment.due_cents if in_part else cents == payment.due_cents):
+        due = money(payment.due_cents, launch.terms.currency)
+        raise Refused(f"Payment {payment.id} now comes to {due}, so nothing was done.")
+    amount = money(cents, launch.terms.currency)
     match decision:
         case Decision.APPROVE if payment.state is PaymentState.LAPSED:
-            ledger.agree_to(payment, launch.place_cents)  # its fee is not known yet
+            whole = launch.terms.pay_cents + launch.terms.bonus_cents
+            with_fee = share(launch.place_cents, payment.due_cents, whole)
+            ledger.agree_to(payment, with_fee)
+            ledger.hold(payment, with_fee)
             payment.move(PaymentState.BONUS_DUE)
         case Decision.APPROVE if payment.state in IN_PLACE:
             payment.move(PaymentState.OWED)
         case Decision.REJECT:
             _reject(payment, " ".join(message.split()), category)
         case Decision.MARK_PAID:
-            _mark_paid(payment)
+            _mark_paid(payment, cents)
         case Decision.SEND_AGAIN:
             payment.move(PaymentState.BONUS_DUE)
     payment.approve_at = launch.due_at = 0  # any decision ends the review period
@@ -114,11 +120,11 @@ def _reject(payment: Payment, message: str, category: str) -> None:
         earnings.record_rejection(payment, took_place=False)
 
 
-def _mark_paid(payment: Payment) -> None:
+def _mark_paid(payment: Payment, cents: int) -> None:
     ledger.agree_to(payment, payment.due_cents)
     if payment.state is PaymentState.SENDING:
         earnings.record_bonus(payment)
     elif ledger.hold(payment, payment.due_cents):
-        earnings.record_paid_by_hand(payment)
+        earnings.record_paid_by_hand(payment, cents)
     else:
         raise Refused(ledger.shortfall(payment, payment.due_cents))

@@ -179,9 +179,12 @@ def record_bonus(payment: Payment) -> None:
     payment.move(PaymentState.PAID)
 
 
-def record_paid_by_hand(payment: Payment) -> None:
-    ledger.spend(payment, "Paid by the researcher", payment.due_cents, 0)
-    payment.move(PaymentState.PAID)
+def record_paid_by_hand(payment: Payment, cents: int) -> None:
+    ledger.spend(payment, "Paid by the researcher", cents, 0)
+    if payment.due_cents:
+        ledger.hold(payment, payment.due_cents)
+    else:
+        payment.move(PaymentState.PAID)
 
 
 def record_rejection(payment: Payment, took_place: bool = True) -> None:

@@ -21,7 +21,8 @@ def is_guest(payment: Payment) -> bool:
 
 def is_taken(payment: Payment) -> bool:
     """Whether others have as many places under this payee's name as one person may have."""
-    has_earned = Payment.state.in_([PaymentState.OWED, PaymentState.PAID])
+    unearned = [PaymentState.WORKING, PaymentState.VOID, PaymentState.REJECTED]
+    has_earned = Payment.state.not_in(unearned)  # so that a damaged state counts as earned
     guest_at_work = (Payment.state == PaymentState.WORKING) & (
         Payment.reference == Worker.external_id
     )

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo
 
+from collector.errors import Refused, in_sentences
 from collector.payments.amounts import parse_cents
 from collector.recruiters.base import Audience
-from trainer.errors import reading
 
 
 def _in_cents(text: str, plan: ValidationInfo) -> int:
@@ -38,5 +38,7 @@ def read_plan(entries: Mapping[str, Any]) -> Plan:
     """A plan from flat entries. An empty one takes its default."""
     given = {name: entry for name, entry in entries.items() if entry not in (None, "")}
     given["countries"] = given.get("countries", "").upper().replace(",", " ").split()
-    with reading("launch"):
+    try:
         return Plan.model_validate(given | {"audience": Audience.model_validate(given)})
+    except ValidationError as invalid:
+        raise Refused(in_sentences(invalid)) from invalid

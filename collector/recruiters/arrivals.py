@@ -20,7 +20,6 @@ from collector.recruiters.base import Arrival, Platform, PlatformError
 from collector.tasks import places, submissions
 
 PLEASE_RETURN = "Please return this one, so that someone else can take it."
-_UNFINISHED = (PaymentState.WORKING, PaymentState.VOID, PaymentState.LAPSED)
 
 
 def enter(launch: Launch, platform: Platform, query: Mapping[str, str]) -> Submission | None:
@@ -53,12 +52,12 @@ def _admit(launch: Launch, arrival: Arrival) -> Submission:
     campaign = launch.campaign
     worker = submissions.find_worker(launch.recruiter, arrival.worker_id, campaign.rehearsal)
     payment = _payment_for(launch, arrival)
-    if payment and payment.state not in (*_UNFINISHED, PaymentState.UNDECIDED):
+    if payment and payment.state not in (*admission.UNFINISHED, PaymentState.UNDECIDED):
         raise Refused(admission.SETTLED)
     submission = admission.unfinished_place(launch, worker)
     if submission and (earlier := earnings.payment_of(submission)):
         # They took another place before finishing, and their work moves with them.
-        if submission.earned or earlier.state not in _UNFINISHED:
+        if submission.earned or earlier.state not in admission.UNFINISHED:
             raise Refused(admission.LIMIT_REACHED)
         earlier.submission = None
         earlier.move(PaymentState.VOID)

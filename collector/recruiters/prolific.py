@@ -209,14 +209,17 @@ class Prolific:
         Prolific gives no reason, but by itself it ends only a study that is full, and pauses only
         one that was full until a submission was rejected or returned.
         """
-        rows = self._rows("submissions/", study=study["id"], ordering="started_at")
-        count = Counter(str(row.get("status")) for row in rows if isinstance(row, dict))
+        listed = self._rows("submissions/", study=study["id"], ordering="started_at")
+        rows = [row for row in listed if isinstance(row, dict)]
+        count = Counter(str(row.get("status")) for row in rows)
+        returned = [row for row in rows if row.get("status") == "RETURNED"]
+        taken_back = sum(bool(r.get("completed_at") or r.get("return_requested")) for r in returned)
         taken = count.total() - sum(count[status] for status in FREEING)
         vacant = study["total_available_places"] - taken
         if study["status"] in ENDED:
             if vacant > 0:
                 raise Declined(STOPPED_THERE)
-        elif count["ACTIVE"] or vacant > count["REJECTED"] + count["RETURNED"]:
+        elif count["ACTIVE"] or vacant > count["REJECTED"] + taken_back:
             raise Declined(PAUSED_THERE)
 
     def _draft(self, token: str, places: int) -> dict[str, Any]:

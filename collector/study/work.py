@@ -35,6 +35,7 @@ def show(submission: Submission, task: Task) -> dict[str, Any]:
     lease = db.session.scalars(own).one()
     dialogue = _dialogue_of(lease) or start_dialogue(study, lease)
     ended = dialogue.stage in ENDED
+    submission.earned |= dialogue.stage is Stage.STUCK  # the page promises them the full pay
     listed = dialogue.items if dialogue.stage is Stage.LIST else []
     page = shown_of(task.content) | {
         "stage": "questions" if ended else dialogue.stage,  # not whether the target was found
@@ -105,8 +106,7 @@ def stored_text(lease: Lease, step: int) -> str | None:
         return None
     if dialogue.ratings is not None and step == dialogue.task.step:
         return dialogue.comment
-    sent = [turn.text for turn in dialogue.turns if turn.step is not None and turn.step <= step]
-    return sent[-1] if sent else None
+    return next((turn.text for turn in dialogue.turns if turn.step == step), None)
 
 
 def practise(prompt: Json, form: Json) -> dict[str, Any]:
@@ -137,15 +137,16 @@ def _add_message(dialogue: Dialogue, lease: Lease, task: Task, form: Json) -> No
     if not 0 < len(text) <= MAX_LENGTH:
         raise Refused(f"Write a message of up to {MAX_LENGTH} characters.")
     retries, dialogue.stage = dialogue.stage is Stage.STUCK, Stage.WAITING
-    if retries and dialogue.turns[-1].text == text:
-        return
     if not retries:
         last = dialogue.turns[-1] if dialogue.turns else None
-        turn = StudyTurn(number=len(dialogue.turns) + 1, step=task.step, question="")
+        turn = StudyTurn(number=len(dialogue.turns) + 1, question="")
         if last and last.reply and last.action:
             turn.question, turn.requested = last.reply, last.action.removeprefix("ask:")
         dialogue.turns.append(turn)
     turn = dialogue.turns[-1]
+    turn.step = task.step
+    if retries and turn.text == text:
+        return
     turn.text, turn.sent_at, turn.seconds = text, time.time(), time.time() - lease.shown_at
     if pressed:  # a button's words are not the worker's writing
         return

@@ -61,12 +61,14 @@ def form_at(submission: Submission, step: str) -> Json:
 def unsent(submission: Submission, step_shown: str | None) -> list[Unsent]:
     found, work = [], WORK[submission.campaign.kind]
     for step, form in (submission.drafts or {}).items():
-        named = re.fullmatch(r"([0-9]{1,9})\.([0-9]{1,9})", step)  # practice is never stored
-        if not named or step == step_shown:
+        named = re.fullmatch(r"([0-9]{1,9})\.([0-9]{1,9})", step)
+        # Practice is never stored, so its text matters only to someone who cannot go on with it.
+        if step == step_shown or (not named and submission.is_working):
             continue
-        own = sa.select(Lease).filter_by(id=int(named[1]), submission_id=submission.id)
+        lease_id, number = map(int, named.groups()) if named else (0, 0)
+        own = sa.select(Lease).filter_by(id=lease_id, submission_id=submission.id)
         lease, text = db.session.scalar(own), typed(form)
-        stored = work.stored_text(lease, int(named[2])) if lease else None
+        stored = work.stored_text(lease, number) if lease else None
         if text and text != stored:
             found.append(
                 Unsent(text, f"{_reason(submission, lease, stored)}, so this was not saved:")
@@ -81,10 +83,12 @@ def _reason(submission: Submission, lease: Lease | None, stored: str | None) -> 
         return f"We had already saved “{stored}” as your answer there"
     if lease and lease.state is LeaseState.SKIPPED:
         return "You skipped that task"
-    if submission.worker.stopped:
+    if submission.state is PlaceState.STOPPED:
         return "Your tasks were stopped"
     if submission.state is PlaceState.LEFT:
         return "You stopped early"
+    if submission.state is PlaceState.AWAY:
+        return "Your place timed out"
     if lease and lease.state is LeaseState.RETURNED:
-        return "That task timed out and went to someone else"
+        return "That task went to someone else while you were away"
     return "That step was over already"

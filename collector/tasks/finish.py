@@ -5,18 +5,17 @@ It changes nothing, so any number of requests show the same.
 
 from urllib.parse import urljoin
 
-import sqlalchemy as sa
 from flask import Blueprint, redirect, render_template
 from flask.typing import ResponseReturnValue
 
-from collector.database import db
 from collector.models.payments import IN_PLACE, Payment
-from collector.models.tasks import Lease, LeaseState
-from collector.models.workers import PlaceState, Submission
+from collector.models.workers import Submission
 from collector.payments import admission, earnings
+from collector.quality.screening import failure
 from collector.recruiters.base import WayBack
-from collector.recruiters.registry import LINK, recruiter_for
+from collector.recruiters.registry import LINK, RECRUITERS, recruiter_for
 from collector.tasks import drafts
+from collector.tasks.gold_schedule import gold_record
 from collector.tasks.pages import submission_or_404
 from collector.tasks.submissions import work_url
 from collector.web import content_policy
@@ -38,7 +37,9 @@ def show(token: str) -> ResponseReturnValue:
         unsent=drafts.unsent(submission, None),
         obstacle=obstacle,
         says_why=not submission.earned or obstacle == admission.ON_ITS_WAY,
-        failed_checks=_failed_last_check(submission),
+        # A researcher's own reason is not for them to see.
+        failed_checks=submission.worker.stopped and failure(gold_record(submission)),
+        as_bonus=payment and _goes_as_bonus(payment),
         way_back=way_back,
         payment=payment,
         pay=payment and earnings.pay_so_far(submission, payment.full_pay_cents),
@@ -54,15 +55,12 @@ def show(token: str) -> ResponseReturnValue:
 
 def _way_back(payment: Payment, submission: Submission) -> WayBack | None:
     """A platform takes unfinished work too, for the researcher's decision, while it has a place."""
-    can_submit = submission.earned or payment.state in IN_PLACE
+    can_submit = (submission.earned or payment.state in IN_PLACE) and not _goes_as_bonus(payment)
     if earnings.has_worked(payment) and (payment.launch.recruiter == LINK or can_submit):
         return recruiter_for(payment.launch).way_back(payment.reference)
     return None
 
 
-def _failed_last_check(submission: Submission) -> bool:
-    """Whether gold questions stopped them. A researcher's own reason is not for them to see."""
-    if submission.state is not PlaceState.STOPPED:
-        return False
-    answered = sa.select(Lease.passed).filter_by(submission_id=submission.id, state=LeaseState.DONE)
-    return db.session.scalar(answered.order_by(Lease.id.desc()).limit(1)) is False
+def _goes_as_bonus(payment: Payment) -> bool:
+    """The platform has closed their submission. Submitting it after all would pay them twice."""
+    return bool(payment.lapsed_at) and RECRUITERS[payment.launch.recruiter].rules.pays_lapsed

@@ -111,6 +111,13 @@ def count_open(campaign_id: int, worker_id: int, most: int) -> int:
     return db.session.scalars(tasks, {"campaign": campaign_id, "worker": worker_id}).one()
 
 
+def part_written(campaign_id: int, worker_id: int) -> float:
+    """How much of the worker's next task others have done. Only a dialogue is handed on so."""
+    task_id = db.session.scalar(NEXT, {"campaign": campaign_id, "worker": worker_id})
+    task = db.session.get(Task, task_id, populate_existing=True) if task_id else None
+    return task.step / len(task.content["turns"]) if task and "turns" in task.content else 0
+
+
 def tasks_wanted(campaign: Campaign) -> int:
     """How many more answers to whole tasks the campaign needs, the leased ones included."""
     own = (Task.campaign_id == campaign.id) & Task.gold.is_(None)

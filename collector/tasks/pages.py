@@ -167,8 +167,10 @@ def _step(submission: Submission, step: str) -> dict[str, Any]:
 
 
 def _waiting(submission: Submission) -> dict[str, Any]:
+    state = _state_on_leaving(submission)
+    submission.earned = places.earns_full_pay(submission, state)  # the page promises as much
     return {
         "page": "waiting",
         "on_its_way": places.work_is_on_its_way(submission.campaign),
-        "on_stopping": terms.on_stopping(submission, _state_on_leaving(submission)),
+        "on_stopping": terms.on_stopping(submission, state),
     }

@@ -13,12 +13,20 @@ from collector.database import db, lock
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.tasks import Lease, LeaseState
 from collector.models.workers import IS_WORKING, PlaceState, Submission
+from collector.recruiters.registry import LINK
 from collector.tasks import leasing
 
 FINAL = (PlaceState.COMPLETE, PlaceState.IMPORTED)  # any other closed place can be reopened
-EARNS_FULL_PAY = (PlaceState.COMPLETE, PlaceState.NO_WORK, PlaceState.STOPPED)
 
 _WORKING = sa.text(f"submission.{IS_WORKING}")  # a literal, which lets the partial index serve
+
+
+def earns_full_pay(submission: Submission, state: PlaceState) -> bool:
+    """If the place closed now, in that state."""
+    if state is PlaceState.STOPPED and not submission.earned:
+        # A platform pays all or nothing. A link pays a share to someone who met only gold.
+        return submission.worked > submission.gold_done or submission.worker.platform != LINK
+    return submission.earned or state in (PlaceState.COMPLETE, PlaceState.NO_WORK)
 
 
 def close(submission: Submission, state: PlaceState) -> None:
@@ -28,7 +36,7 @@ def close(submission: Submission, state: PlaceState) -> None:
         return
     submission.state = state
     submission.finished_at = submission.finished_at or submission.seen_at
-    submission.earned |= state in EARNS_FULL_PAY
+    submission.earned = earns_full_pay(submission, state)
     if held := leasing.held_by(submission):
         leasing.give_back(held[0], LeaseState.RETURNED)
 
@@ -57,16 +65,23 @@ def time_out() -> bool:
         return False  # without taking a write lock
     # A place that is locked is answering at this moment.
     idle = idle.correlate(None).with_for_update(key_share=True, skip_locked=True)
-    gone = db.session.scalars(
-        sa.update(Submission)
-        .where(Submission.id.in_(idle))
-        .values(state=PlaceState.AWAY, finished_at=Submission.seen_at)
-        .returning(Submission.id)
-    ).all()
-    leases = sa.select(Lease).where(Lease.submission_id.in_(gone), leasing.IS_HELD)
+    away = sa.update(Submission).where(Submission.id.in_(idle))
+    away = away.values(state=PlaceState.AWAY, finished_at=Submission.seen_at).returning(Submission)
+    gone = db.session.scalars(away.execution_options(populate_existing=True)).all()
+    own = Lease.submission_id.in_([submission.id for submission in gone])
     # In one order, so that two sweeps cannot deadlock.
-    for lease in db.session.scalars(leases.order_by(Lease.task_id)).all():
+    leases = db.session.scalars(
+        sa.select(Lease).where(own, leasing.IS_HELD).order_by(Lease.task_id)
+    )
+    had_task = set()
+    for lease in leases.all():
         leasing.give_back(lease, LeaseState.RETURNED)
+        had_task.add(lease.submission_id)
+    for submission in gone:  # silence ends some places just as their next request would have
+        if submission.worker.stopped:
+            close(submission, PlaceState.STOPPED)
+        elif submission.earned and submission.id not in had_task:
+            close(submission, PlaceState.NO_WORK)
     return bool(gone)
 
 

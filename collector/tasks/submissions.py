@@ -1,5 +1,7 @@
 """Finding a worker and their places, and starting a new one."""
 
+import time
+
 import sqlalchemy as sa
 from flask import url_for
 
@@ -31,6 +33,7 @@ def start(campaign: Campaign, worker: Worker, size: int) -> Submission:
         campaign=campaign,
         worker=worker,
         size=size,
+        seen_at=time.time(),
         practice_left=0 if practised else len(campaign.briefing["practice"]),
     )
     db.session.add(submission)

@@ -12,7 +12,7 @@ from collector.models.workers import PlaceState, Submission
 from collector.payments.amounts import money, share
 from collector.payments.earnings import bonus_rule, pay_so_far
 from collector.recruiters.registry import LINK
-from collector.tasks.places import EARNS_FULL_PAY
+from collector.tasks.places import earns_full_pay
 from trainer.wording import counted
 
 PLACES_REMEMBERED = 10_000
@@ -69,7 +69,7 @@ def on_stopping(submission: Submission, state: PlaceState) -> str:
     if deal is None or not deal.pay_cents:
         return ""
     whole = money(deal.pay_cents, deal.currency)
-    if submission.earned or state in EARNS_FULL_PAY:
+    if earns_full_pay(submission, state):
         return f"You are paid the whole {whole}."
     if not submission.worked:
         return "You have sent nothing yet, so you would not be paid."
@@ -84,7 +84,8 @@ def _terms(campaign: Campaign, size: int, deal: Deal | None) -> dict[str, str]:
     if deal and campaign.launch:
         minutes = share(campaign.launch.terms.minutes, size, campaign.bundle_size)
         pay, bonus = (money(cents, deal.currency) for cents in (deal.pay_cents, deal.bonus_cents))
-        early = ". If you stop early, a share for what you have sent" * deal.in_shares
+        waiting = ", or while more sentences are on their way" * (campaign.kind is Kind.VALIDATION)
+        early = f". If you stop early{waiting}, a share for what you have sent" * deal.in_shares
         told["Time"] = f"About {counted(minutes, 'minute')}"
         told["Pay"] = (
             f"{pay}, even if the tasks run out first{early}" if deal.pay_cents else "Unpaid"

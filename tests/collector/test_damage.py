@@ -119,6 +119,30 @@ def test_backups_and_restores_keep_damaged_rows_for_repair(stored, kind):  # noq
         assert "inform" in db.session.scalar(sa.text("SELECT schema FROM sentence WHERE id = 2"))
 
 
+@on_released
+def test_damage_does_not_stop_an_upgrade(stored):  # noqa: F811
+    held = "(SELECT min({}) FROM lease WHERE state = 'held')"
+    damage(
+        stored / "home",
+        ("lease", held.format("id"), "draft = '{'"),
+        ("task", held.format("task_id"), "content = '{'"),
+        ("launch", 1, "stored_terms = '{'"),
+        ("submission", 1, "campaign_id = 99"),
+    )
+    with create_app(stored / "home").app_context():
+        assert {found.table for found in all_damage()} == {"task", "launch", "submission"}
+
+
+@on_released
+def test_postgresql_takes_no_restore_that_would_lose_a_campaign(stored):  # noqa: F811
+    damage(stored / "home", ("dataset", 1, "synthetic = 'x'"))
+    command("backup", "--home", stored / "home", "--out", stored / "backup")
+    with fresh_database("postgresql") as url:
+        for _ in range(2):  # the database is still empty
+            result = command("restore", stored / "backup", "--home", stored / "new", database=url)
+            assert "Nothing was restored" in result.stderr and "dataset 1 (" in result.stderr
+
+
 def test_workers_pass_over_damaged_tasks_until_those_are_repaired(app, collect, arrive, researcher):
     campaign = collect(dialogues=2, gold_per_bundle=1)
     content = json.dumps(rows(app, Task)[0].content).replace("'", "''").replace(":", r"\:")

@@ -108,7 +108,7 @@ def test_the_dashboard_offers_namesakes_and_a_blocked_rewrite_is_reported(
     monkeypatch.setattr(wal, "EMPTYING_SECONDS", 0.01)
     with closing(sqlite3.connect(app.config["HOME"].folder / "facetalk.sqlite")) as reader:
         reader.execute("BEGIN").execute("SELECT * FROM worker").fetchall()
-        press(researcher, "Erase ", confirmed="on")
+        press(researcher, "Erase ", confirmed="on", also="2")
     assert "may still hold copies" in researcher.text and holders(app, "zoë")
     assert all(worker.erased_at for worker in rows(app, Worker))
     monkeypatch.undo()
@@ -137,8 +137,13 @@ def test_older_gold_is_reworded_training_starts_over_and_runs_are_named(stored):
         return [row for row in quotes if any(f" x{n}'" in str(row) for n in "bcdef")]
 
     assert quoting()
-    said = command("erase", "ann", "--yes", "--home", home).stderr
-    assert "the run “posterior”" in said and not quoting() and not part.exists()
+    (dataset := next(home.glob("datasets/*"))).rename(stored / "away")
+    first = command("erase", "ann", "--yes", "--home", home)
+    assert first.exit_code == 1 and "campaign 3 may still quote them" in first.stderr
+    assert "the run “posterior”" in first.stderr and not part.exists()
+    (stored / "away").rename(dataset)
+    assert command("erase", rows(app, Worker)[0].pseudonym, "--home", home).exit_code == 0
+    assert not quoting()
     with app.app_context():
         assert db.session.execute(sa.text(gold)).all() == before
     assert command("erase", "eve", "--yes", "--home", home).exit_code == 0

@@ -83,7 +83,7 @@ def test_an_expired_dialogue_goes_on_with_someone_who_sees_nothing_of_the_first(
     assert bob.reload().values == ann.values
     assert "Already said" in bob.text
     assert "my first words" not in bob.html and "my unsent draft" not in bob.html
-    assert "timed out" in ann.write("too late").text
+    assert "went to someone else" in ann.write("too late").text
     bob.write_dialogue()
     authors = [sentence.worker_id for sentence in rows(app, Sentence)]
     assert authors == [ann.worker_id] + [bob.worker_id] * (len(authors) - 1)

@@ -36,7 +36,7 @@ def test_late_text_is_shown_once_the_task_has_gone(app, collect, arrive, stay_aw
     arrive(campaign, "bob")
     ann.write("<b>too late</b>")
     for page in (ann.text, ann.reload().text):
-        assert "went to someone else, so this was not saved:<b>too late</b>" in page
+        assert "while you were away, so this was not saved:<b>too late</b>" in page
     assert "too late" not in ann.write("in time").text and texts(app) == ["in time"]
 
 

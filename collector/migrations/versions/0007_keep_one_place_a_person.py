@@ -1,5 +1,6 @@
 """Give each place a named state, its own size, pay and drafts, and each launch a quote."""
 
+import json
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,13 +18,19 @@ FILLED: dict[str, dict[str, tuple[sa.types.TypeEngine[Any], str]]] = {
             "CASE outcome WHEN 'abandoned' THEN 'away' ELSE coalesce(outcome, 'working') END",
         ),
         "seconds_away": (sa.Double(), "0"),
-        "size": (sa.Integer(), "(SELECT bundle_size FROM campaign WHERE id = campaign_id)"),
+        "size": (
+            sa.Integer(),
+            "coalesce((SELECT bundle_size FROM campaign WHERE id = campaign_id), 1)",
+        ),
         "worked": (sa.Double(), "done"),
         "earned": (sa.Boolean(), "coalesce(outcome, '') IN ('complete', 'no-work', 'stopped')"),
         "draft_number": (sa.Integer(), "0"),
     },
     "launch": {"quote_cents": (sa.Integer(), "budget_cents")},  # which was what they confirmed
-    "payment": {"full_pay_cents": (sa.Integer(), "0"), "full_bonus_cents": (sa.Integer(), "0")},
+    "payment": {
+        "full_pay_cents": (sa.Integer(), "pay_cents"),
+        "full_bonus_cents": (sa.Integer(), "bonus_cents"),
+    },
 }
 
 
@@ -54,11 +61,21 @@ def upgrade() -> None:
     )
 
 
+def _parsed(text: str | None) -> dict[str, Any]:
+    """Nothing for a damaged value, which must not keep the other rows from being migrated."""
+    try:
+        return dict(json.loads(text or "{}"))
+    except (ValueError, TypeError):
+        return {}
+
+
 def _price_places() -> None:
     """A link's payment now holds its own money, where it took up one of the launch's places."""
     connection = op.get_bind()
-    launches = sa.text("SELECT id, recruiter, stored_terms FROM launch").columns(stored_terms=JSON)
-    for launch, recruiter, terms in connection.execute(launches).all():
+    launches = sa.text("SELECT id, recruiter, CAST(stored_terms AS TEXT) FROM launch")
+    for launch, recruiter, stored in connection.execute(launches).all():
+        if not {"pay_cents", "bonus_cents"} <= (terms := _parsed(stored)).keys():
+            continue
         given = {"launch": launch, "pay": terms["pay_cents"], "bonus": terms["bonus_cents"]}
         own = "launch_id = :launch"
         statements = [
@@ -80,25 +97,25 @@ def _move_work_in_hand() -> None:
     connection = op.get_bind()
     held = sa.text(
         """
-        SELECT lease.id, lease.submission_id, draft, lease.draft_number, content, stage,
+        SELECT lease.id, lease.submission_id, CAST(draft AS TEXT) AS draft, lease.draft_number,
+            CAST(content AS TEXT) AS content, stage,
+            EXISTS (SELECT 1 FROM study_turn WHERE dialogue_id = dialogue.id) AS opened,
             (SELECT count(*) FROM sentence
              WHERE task_id = task.id AND submission_id = lease.submission_id) AS written
         FROM lease JOIN task ON task.id = lease.task_id
         LEFT JOIN dialogue ON dialogue.lease_id = lease.id
         WHERE lease.state = 'held'
         """
-    ).columns(draft=JSON, content=JSON)
+    )
     change = sa.text(
         "UPDATE submission SET drafts = :drafts, draft_number = :number,"
         " worked = worked + :part, done = done + :done WHERE id = :id"
     ).bindparams(sa.bindparam("drafts", type_=JSON))
     for lease in connection.execute(held).all():
         ended = lease.stage in ("found", "missed", "left")
-        if "turns" in lease.content:
-            part = lease.written / len(lease.content["turns"])
-        else:
-            part = 1 if ended else 0.5 * (lease.stage not in (None, "history"))
-        drafts = lease.draft and {lease.draft.get("step", ""): lease.draft}
+        turns, draft = _parsed(lease.content).get("turns"), _parsed(lease.draft)
+        part = lease.written / len(turns) if turns else 1 if ended else 0.5 * lease.opened
+        drafts = {draft.get("step", ""): draft} if draft else None
         given = {"drafts": drafts, "number": lease.draft_number, "part": part, "done": int(ended)}
         connection.execute(change, given | {"id": lease.submission_id})
         if ended:

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
+import sqlalchemy as sa
 from pydantic import BaseModel, Field, ValidationError
 
 from collector.app import create_app
@@ -149,3 +150,19 @@ def test_plain_words():
         "size": "must be at most 20,000",
     }
     assert (counted(1, "minute"), counted(1200, "person", "people")) == ("1 minute", "1,200 people")
+
+
+def test_a_refused_form_is_refused_for_the_same_reason_again(app, collect, researcher):
+    collect()
+    with app.app_context():
+        db.session.execute(sa.text("UPDATE campaign SET state = 'draft'"))
+        db.session.commit()
+    researcher.post("/campaigns/1/launch", action="price")
+    researcher.post(
+        "/campaigns/1/launch", action="confirm", confirmed=researcher.field("confirmed")
+    )
+    researcher.get("/campaigns/1/payments")
+    form = {name: researcher.field(name) for name in ("form_key", "form_page")}
+    for _ in range(2):
+        researcher.post("/campaigns/1/payments/budget", budget="lots", **form)
+        assert "is not an amount" in researcher.text

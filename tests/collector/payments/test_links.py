@@ -2,7 +2,9 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import sqlalchemy as sa
 
+from collector.database import db
 from collector.erasure import erase
 from collector.errors import Refused
 from collector.identities import workers_named
@@ -157,3 +159,14 @@ def test_a_blocked_worker_is_not_invited_and_unused_links_are_pointed_out(lab, r
         *(f"/campaigns/{lab.campaign.id}{tab}" for tab in ("", "/links", "/payments")),
     ):
         assert "held by 1 unused personal link" in researcher.get(page).text, page
+
+
+def test_a_damaged_payment_still_holds_its_name(link_lab):
+    lab = link_lab
+    lab.launch()
+    link = lab.invite()
+    lab.join(link, "ann").work()
+    for state in ("lost", "owed"):
+        with lab.rounds(1).transaction():
+            db.session.execute(sa.text(f"UPDATE payment SET state = '{state}'"))
+        assert lab.knock(link, "Ann").status_code == 422

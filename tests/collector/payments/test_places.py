@@ -4,13 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from collector.database import db
 from collector.errors import Refused
 from collector.identities import workers_named
 from collector.models.payments import PaymentState
 from collector.models.sentences import Sentence
 from collector.models.tasks import Task
-from collector.payments import decisions
 from collector.quality import standing
 from tests.collector.people import rows
 
@@ -121,14 +119,76 @@ def test_a_validator_who_is_early_is_told_so_and_comes_back(lab, arrive):
     assert all(sentence.votes_wanted == 1 for sentence in rows(lab.app, Sentence))
 
 
-def test_a_sum_that_has_changed_is_not_marked_as_paid_unseen(lab):
+def test_only_the_sum_that_was_seen_is_marked_as_paid(lab):
     lab.launch(bundle_size=2, **PLAIN)
     ann = lab.join(lab.invite("ann")).get_ready().write_dialogue()
     ann.leave()
     ann.resume().work()
-    with pytest.raises(Refused, match=r"has become \$3.00"), lab.transaction():
-        payment = db.session.merge(lab.payment("ann"), load=False)
-        decisions.decide(payment, decisions.Decision.MARK_PAID, "tester", cents_seen=150)
+    with pytest.raises(Refused, match=r"comes to \$3.00"):
+        lab.decide("ann", "mark-paid", cents_seen=301)
+    lab.decide("ann", "mark-paid", cents_seen=150)
+    lab.paid_by_hand = 150
+    assert owed(lab) == {"ann": 150}
+
+
+@pytest.mark.parametrize("comes_back", [True, False])
+def test_pay_that_the_last_page_promised_survives_a_time_out(lab, comes_back):
+    lab.launch(dialogues=1, bundle_size=4, pay="3", bonus="1")
+    ann = lab.join(lab.invite("ann")).get_ready().write_dialogue()
+    assert "You are paid the whole $3.00" in ann.text
+    lab.wait(minutes=16)
+    lab.rounds(1)
+    assert not comes_back or lab.way_back in ann.leave()
+    assert owed(lab) == {"ann": 400}
+
+
+def test_validators_who_fail_the_opening_gold_are_told_why_and_use_up_no_place(lab, arrive):
+    writing = lab.draft(dialogues=1, gold_per_bundle=6)
+    arrive(writing, "ann").write_dialogue()
+    lab.launch(writing.validation, **PLAIN)
+    for name in ("bo", "cy", "di", "ed"):
+        person = lab.join(lab.invite(name)).get_ready()
+        while person.has_task:
+            person.vote(natural=name != "ed")
+        assert "check attention" in person.text and "your share of $3.00" in person.text
+    assert 0 < sum(owed(lab).values()) < 300
+
+
+def test_someone_who_is_blocked_and_never_comes_back_is_stopped_and_paid(lab):
+    lab.launch(bundle_size=2, **PLAIN)
+    ann = lab.join(lab.invite("ann")).get_ready().write()
+    with lab.transaction():
+        standing.stop(*workers_named("ann"), "a test")
+    lab.wait(minutes=16)
+    assert owed(lab) == {"ann": 300} and "The researcher has stopped" in ann.reload().text
+
+
+def test_a_smaller_place_counts_only_what_others_wrote_of_its_own_first_task(lab):
+    lab.launch(dialogues=2, **PLAIN)
+    link = lab.invite()
+    first, second = (lab.join(link, name).get_ready() for name in ("ann", "bo"))
+    second.write().leave()
+    first.send(action="skip")
+    assert first.has_task and "full" in lab.knock(link, "cy").text
+
+
+def test_late_practice_text_is_shown_to_someone_who_has_lost_their_place(lab):
+    lab.launch(dialogues=1, **PLAIN)
+    link = lab.invite()
+    ann = lab.join(link, "ann").consent()
+    lab.wait(minutes=16)
+    lab.join(link, "bo")
+    assert "a late try" in ann.write("a late try").text and "so this was not saved" in ann.text
+
+
+def test_a_bundle_handed_in_unfinished_counts_as_one_of_several(mturk_lab):
+    lab = mturk_lab
+    lab.launch(dialogues=40, bundle_size=2, bundles_per_worker=2)
+    lab.arrive("ANN").get_ready().write_dialogue().leave()
+    lab.platform.submit("ANN")
+    lab.rounds(1).decide("ANN", "approve")
+    lab.rounds(1)
+    assert lab.way_back in lab.arrive("ANN").work()
 
 
 def test_someone_past_prolifics_time_limit_can_finish(prolific_lab):
@@ -139,7 +199,7 @@ def test_someone_past_prolifics_time_limit_can_finish(prolific_lab):
     lapsed = lab.rounds(1).payment("ANN")
     assert (lapsed.state, lapsed.due_cents) == (PaymentState.LAPSED, 134) and lapsed.problem
     assert ann.write().has_task and not lab.rounds(1).is_recruiting()
-    ann.work()
+    assert lab.way_back not in ann.work() and "sent there as a bonus" in ann.text
     assert lab.rounds(2).platform.paid("ANN") == [("bonus", 250)]
 
 
@@ -153,6 +213,7 @@ def test_the_researcher_decides_on_a_share_once_the_place_is_refilled(prolific_l
     assert lab.rounds(2).platform.paid("ANN") == []
     lab.decide("ANN", "approve")
     assert lab.rounds(1).platform.paid("ANN") == [("bonus", 100)]
+    assert lab.books().quote_cents == lab.books().spent_cents
 
 
 def test_a_refilled_place_is_not_paid_beyond_the_quote(prolific_lab):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from collector.identities import namesakes, workers_named
 from collector.models.payments import PaymentState
 from collector.payments import attempts
 from collector.payments.earnings import RETURN_REQUESTED
@@ -177,8 +178,10 @@ def test_a_study_halted_on_the_site_stays_so_and_the_dashboard_says_it(
     prolific_lab, researcher, action, said
 ):
     lab = prolific_lab
-    lab.launch()
+    lab.launch(dialogues=2)
     lab.complete("ANN")
+    lab.arrive("ABE")
+    lab.platform.give_up("ABE")  # which is no reason for Prolific to pause
     lab.platform.transition(action)
     assert not lab.rounds(2).is_recruiting() and lab.platform.paid("ANN") == [PAY, BONUS]
     assert said in researcher.get("/").text
@@ -223,3 +226,13 @@ def test_a_rejection_that_is_overridden_on_mturk_is_recorded(mturk_lab):
     lab.rounds(1).platform.reject("ANN")
     lab.rounds(2).platform.approve("ANN")
     assert lab.rounds(2).platform.paid("ANN") == [PAY, BONUS]
+
+
+def test_two_people_who_held_one_assignment_are_not_namesakes(mturk_lab):
+    lab = mturk_lab
+    lab.launch(dialogues=1)
+    lab.arrive("ANN")
+    lab.platform.give_up("ANN")
+    lab.complete("ABE")
+    with lab.transaction():
+        assert not namesakes(workers_named("ANN"))

@@ -39,3 +39,13 @@ def test_a_chat_goes_on_after_a_pause_and_shows_a_second_tabs_message(app, open_
     assert "not saved:sushi" in ann.text and ann.is_chatting
     assert [turn.text for turn in rows(app, StudyTurn)] == ["Thai food"]
     assert len(rows(app, Dialogue)) == 1 and rows(app, Submission)[0].worked == 0.5
+
+
+def test_a_late_message_is_shown_with_the_true_reason_even_if_it_repeats_the_last(
+    app, open_study, join
+):
+    campaign = open_study()
+    ann = meet(app, join(campaign, "ann"), "rule-agent").begin("hm")
+    expire_leases(app)
+    join(campaign, "bob")
+    assert "went to someone else while you were away, so this" in ann.send(text="hm").text
