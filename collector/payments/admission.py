@@ -25,7 +25,7 @@ NOTHING_AVAILABLE = "There is nothing available at the moment. Please try again 
 SETTLED = "Your part in this study has been settled already."
 NAME_TAKEN = (
     "This name has a place already, so you have reached your limit. To go on with it, open the "
-    "address of your tasks again. If that was a namesake, give your email address."
+    "address of your tasks again. If that was a namesake, join with your email address."
 )
 UNFINISHED = (PaymentState.WORKING, PaymentState.VOID, PaymentState.LAPSED)
 ROUNDING = 0.02  # of a task, since each share of the pay is rounded up

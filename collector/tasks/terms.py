@@ -86,6 +86,8 @@ def _terms(campaign: Campaign, size: int, deal: Deal | None) -> dict[str, str]:
         pay, bonus = (money(cents, deal.currency) for cents in (deal.pay_cents, deal.bonus_cents))
         waiting = ", or while more sentences are on their way" * (campaign.kind is Kind.VALIDATION)
         early = f". If you stop early{waiting}, a share for what you have sent" * deal.in_shares
+        if deal.pay_cents < campaign.launch.terms.pay_cents:
+            told["Work"] += ". It is less work than the invitation named, at the same rate"
         told["Time"] = f"About {counted(minutes, 'minute')}"
         told["Pay"] = (
             f"{pay}, even if the tasks run out first{early}" if deal.pay_cents else "Unpaid"
