@@ -13,9 +13,9 @@ from benchmarks import inputs
 from benchmarks.bench import Bench, Figures
 from benchmarks.measuring import Failed, percentiles, run, timed
 from benchmarks.web import Browser, Installation, Server, at_once
-from trainer import storage
+from trainer.common import storage
+from trainer.core.run_record import KIND
 from trainer.data.dataset import load_dataset
-from trainer.run_record import KIND
 
 PEOPLE = 50
 PAUSE_SECONDS = 1, 5  # before each message of a person in a crowd

@@ -29,7 +29,7 @@ from collector.payments import launching
 from collector.payments.plan import Plan
 from collector.rehearsal.conducting import rehearse
 from collector.settings import CollectionSettings
-from trainer.progress import quietly
+from trainer.common.progress import quietly
 
 WORKERS, FIRST_ID, REPEATS = 2000, 100_000, 5
 PAGES = [

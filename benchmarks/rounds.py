@@ -12,10 +12,10 @@ from scipy import special
 from benchmarks import inputs
 from benchmarks.bench import Bench, Figures
 from benchmarks.measuring import Failed, run
+from trainer.common.progress import quietly
 from trainer.data.dataset import Split, load_dataset
 from trainer.language.templates import read_templates
 from trainer.policies.coaching import Coach
-from trainer.progress import quietly
 from trainer.rounds.agent import RoundsAgent
 from trainer.rounds.policies.base import LearningPolicy
 from trainer.rounds.registry import assemble

@@ -29,7 +29,8 @@ from collector.models.library import StoredDataset, StoredRun
 from collector.models.payments import SETTLED, Launch, Payment
 from collector.payments import launching
 from collector.recruiters.registry import LINK
-from trainer import run_record, storage
+from trainer.common import storage
+from trainer.core import run_record
 from trainer.data import dataset
 
 KIND = "backup"

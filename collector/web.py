@@ -10,8 +10,8 @@ from collector.damage.finding import Damaged, blame, damage_met
 from collector.database import db, is_damage
 from collector.tasks.set_aside import set_aside
 from trainer import limits
+from trainer.common.wording import counted
 from trainer.errors import InputError
-from trainer.wording import counted
 
 DAMAGED_TASKS_IN_A_ROW = 3  # each try sets aside all whose damage is in one column
 _POLICY = {

@@ -8,6 +8,8 @@ from typing import Any
 from safetensors.torch import load_model
 
 from trainer.agent import Agent
+from trainer.core.run_record import RunRecord, read_record
+from trainer.core.tensors import DatasetTensors, choose_device
 from trainer.data.dataset import Split, load_dataset
 from trainer.errors import InputError
 from trainer.evaluation.dialogues import summarize, summarize_rounds
@@ -16,12 +18,10 @@ from trainer.policies.learning import make_policy
 from trainer.rounds.agent import RoundsAgent
 from trainer.rounds.registry import assemble
 from trainer.rounds.users import YesNoPopulation
-from trainer.run_record import RunRecord, read_record
 from trainer.settings import UserSettings
 from trainer.simulation.engine import Conversant, simulate
 from trainer.simulation.population import Population
 from trainer.simulation.simulator import Simulator
-from trainer.tensors import DatasetTensors, choose_device
 from trainer.trackers.base import Tracker
 from trainer.trackers.registry import TRACKERS
 from trainer.workshop import WEIGHTS, load_recommender

@@ -4,15 +4,16 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from trainer import runs, storage
+from trainer import runs
+from trainer.common import storage
+from trainer.common.progress import Progress, quietly
+from trainer.core.run_record import KIND, RECORD, RunRecord
+from trainer.core.tensors import choose_device
 from trainer.data.dataset import Dataset
 from trainer.language.templates import TemplateSet, read_templates
 from trainer.language.turns import Turn
-from trainer.progress import Progress, quietly
 from trainer.rounds.workshop import workshop_for
-from trainer.run_record import KIND, RECORD, RunRecord
 from trainer.settings import TrainSettings
-from trainer.tensors import choose_device
 from trainer.workshop import LOG, PART, Workshop, read_log
 
 

@@ -13,20 +13,20 @@ from filelock import FileLock
 from pydantic import BaseModel
 from safetensors.torch import load_model, save_model
 
-from trainer import storage
 from trainer.agent import Agent
+from trainer.common import storage
+from trainer.common.progress import Progress, quietly
+from trainer.core.fitting import seeded
+from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Dataset, Split
-from trainer.fitting import seeded
 from trainer.language.templates import TemplateSet
 from trainer.language.turns import Turn, into_dialogues
 from trainer.policies.learning import fit_policy, make_policy
-from trainer.progress import Progress, quietly
 from trainer.recommenders.base import Recommender
 from trainer.recommenders.lesson import RecommenderLesson
 from trainer.recommenders.registry import RECOMMENDERS
 from trainer.settings import IMPATIENT, TrainSettings
 from trainer.simulation.simulator import Simulator
-from trainer.tensors import DatasetTensors
 from trainer.trackers.base import Tracker, TrackerLesson
 from trainer.trackers.lstm import LstmTracker
 from trainer.trackers.registry import TRACKERS

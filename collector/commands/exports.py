@@ -7,7 +7,7 @@ import click
 
 from collector.commands.common import fail_on_damage, in_app
 from trainer.commands.common import PATH
-from trainer.storage import writing_file
+from trainer.common.storage import writing_file
 
 _TABLES = {
     "templates": "The template set that the trainer reads; as .csv or .jsonl, a plain list.",

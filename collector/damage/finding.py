@@ -9,8 +9,8 @@ from werkzeug.exceptions import HTTPException
 
 from collector.damage.cells import Checked, Unreadable, UnreadableError, columns_met
 from collector.database import Record, db
+from trainer.common.wording import counted
 from trainer.errors import InputError
-from trainer.wording import counted
 
 ROWS_AT_ONCE, MOST_NAMED = 2000, 20
 

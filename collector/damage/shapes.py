@@ -9,9 +9,9 @@ from pydantic import ConfigDict, Field, Json
 from typing_extensions import TypedDict
 
 from collector.recruiters.base import Terms
+from trainer.core.run_record import RunRecord
 from trainer.language.templates import Template
 from trainer.language.turns import Act, Schema
-from trainer.run_record import RunRecord
 from trainer.settings import UserSettings
 
 ERASED_TASK = {"erased": True}  # in place of a ballot's sentence

@@ -19,7 +19,7 @@ from collector.recruiters.registry import LINK
 from collector.study.corrections import count_waiting
 from collector.study.outcomes import count_finished
 from collector.tasks.leasing import tasks_wanted
-from trainer.wording import counted
+from trainer.common.wording import counted
 
 
 class Step(NamedTuple):

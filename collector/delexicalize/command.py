@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from trainer.commands.common import PATH, print_json
-from trainer.wording import counted
+from trainer.common.wording import counted
 
 
 @click.command("delexicalize")

@@ -18,8 +18,8 @@ from collector.database import Json, db
 from collector.jobs import queue, training
 from collector.models.jobs import Job, JobKind, JobState
 from collector.rehearsal.conducting import rehearse
+from trainer.common.progress import Progress
 from trainer.errors import InputError
-from trainer.progress import Progress
 
 HEARTBEAT_SECONDS = 1
 

@@ -17,10 +17,10 @@ from collector.library.finding import lock_library
 from collector.library.naming import checked_name
 from collector.models.jobs import ACTIVE, Job, JobKind
 from collector.models.library import StoredDataset, StoredRun
+from trainer.common.progress import Progress
 from trainer.data.ontology import Ontology
 from trainer.language.templates import TemplateSet
 from trainer.language.turns import Turn, as_list
-from trainer.progress import Progress
 
 if TYPE_CHECKING:
     from trainer.runs import Run

@@ -11,13 +11,13 @@ from collector.library.finding import latest_datasets, versions_of, with_fingerp
 from collector.library.folders import keep_and_lock, open_dataset
 from collector.library.naming import checked_name, comes_from, free_name, rename_run
 from collector.models.library import StoredDataset, StoredRun
-from trainer import storage
+from trainer.common import storage
+from trainer.core.run_record import read_record
 from trainer.data.dataset import KIND, SPEC, Dataset, load_dataset
 from trainer.data.importing import import_source
 from trainer.data.readers.sample import generate_sample
 from trainer.data.spec import read_spec
 from trainer.errors import InputError, reading
-from trainer.run_record import read_record
 
 SAMPLE_NAME, SAMPLE_ITEMS = "Sample restaurants", 1500
 _COPY_MARK = "\n# This line tells the dataset from another with the same contents.\n"

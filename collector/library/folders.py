@@ -18,10 +18,10 @@ from collector.errors import Refused
 from collector.home import current_home
 from collector.library.finding import lock_library, with_fingerprint
 from collector.models.library import Stored, StoredDataset, StoredRun
-from trainer import storage
+from trainer.common import storage
+from trainer.core.run_record import read_record
 from trainer.data.dataset import Dataset, load_dataset
 from trainer.errors import InputError
-from trainer.run_record import read_record
 
 _LOCK, _MARK = ".library-lock", ".deleted"
 

@@ -5,7 +5,7 @@ import time
 from sqlalchemy.orm import Mapped, mapped_column
 
 from collector.database import Json, Record
-from trainer.run_record import RunRecord
+from trainer.core.run_record import RunRecord
 
 # For rows that can be deleted. SQLite would give the next row the id that an open page still names.
 FRESH_IDS = {"sqlite_autoincrement": True}

@@ -27,7 +27,7 @@ from collector.recruiters.base import PlatformError, Quote, Rules, Terms
 from collector.recruiters.registry import LINK, RECRUITERS
 from collector.tasks.leasing import tasks_wanted
 from collector.tasks.terms import work_in_words
-from trainer.wording import counted
+from trainer.common.wording import counted
 
 PRIVATE_ENDINGS = (".local", ".localhost", ".localdomain", ".internal", ".lan", ".home.arpa")
 

@@ -18,7 +18,7 @@ from collector.payments.payees import name_key
 from collector.quality.checks import tidy
 from collector.recruiters.registry import LINK
 from collector.tasks import places
-from trainer.wording import counted
+from trainer.common.wording import counted
 
 PAYMENT_COLUMNS = [
     *("payment", "campaign", "recruiter", "worker", "reference", "state", "currency"),

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from trainer.commands.common import PATH, json_option, print_json, seed_option
-from trainer.wording import counted
+from trainer.common.wording import counted
 
 
 @click.command("aggregate")
@@ -22,9 +22,9 @@ def aggregate_command(votes: Path, out: Path | None, seed: int, as_json: bool) -
     """
     from collector.quality.aggregation import aggregate, agreement
     from collector.quality.vote_files import read_votes, with_verdicts
+    from trainer.common.storage import writing_file
     from trainer.data.cells import spreadsheet_safe
     from trainer.errors import InputError, reading
-    from trainer.storage import writing_file
 
     file = read_votes(votes)
     if out and out.exists() and out.samefile(votes):

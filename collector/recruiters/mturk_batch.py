@@ -25,9 +25,9 @@ from collector.quality.checks import check_sentence, tidy, wording
 from collector.tasks.ballots import ballot_columns, sentence_columns
 from collector.tasks.prompts import Prompt, prompt_for
 from collector.tasks.submissions import find_worker
+from trainer.common.documents import name_key
 from trainer.data.ontology import Ontology
 from trainer.data.tables import Table, read_table
-from trainer.documents import name_key
 from trainer.errors import InputError
 from trainer.language.turns import Schema, Values
 

@@ -17,7 +17,7 @@ from collector.rehearsal.visiting import visit
 from collector.rehearsal.voice import Voice
 from collector.tasks.leasing import tasks_wanted
 from collector.tasks.places import has_spare_work
-from trainer.progress import Progress
+from trainer.common.progress import Progress
 
 _CALLED = {Kind.PARAPHRASE: "writer", Kind.VALIDATION: "validator", Kind.STUDY: "chatter"}
 

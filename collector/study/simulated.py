@@ -8,10 +8,10 @@ from collector.agents import folder_of, open_run
 from collector.database import Json
 from collector.models.library import StoredRun
 from collector.study.measures import figures
+from trainer.core.rewards import examine_list
 from trainer.data.dataset import Pairs, Split
 from trainer.settings import UserSettings
 from trainer.simulation.engine import simulate
-from trainer.simulation.rewards import examine_list
 
 SEED = 0  # as in `trainer evaluate`, so that it gives the same figures
 

@@ -13,7 +13,7 @@ from collector.payments.amounts import money, share
 from collector.payments.earnings import bonus_rule, pay_so_far
 from collector.recruiters.registry import LINK
 from collector.tasks.places import earns_full_pay
-from trainer.wording import counted
+from trainer.common.wording import counted
 
 PLACES_REMEMBERED = 10_000
 _TASKS = {

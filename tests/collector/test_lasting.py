@@ -17,7 +17,7 @@ from tests.collector.databases import DATABASES, fresh_database
 from tests.collector.people import Researcher, Visitor, rows
 from tests.collector.study.people import Participant
 from tests.fixtures.readings import read_dataset, read_run, read_yes_no_run
-from trainer import storage
+from trainer.common import storage
 from trainer.data.dataset import load_dataset
 from trainer.language.templates import read_templates
 from trainer.runs import load_run

@@ -56,7 +56,7 @@ def test_collecting_loads_no_torch(sample_dataset, tmp_path):
         from collector.campaigns import find_campaign
         from collector.models.jobs import Job
         from collector.rehearsal.conducting import rehearse
-        from trainer.progress import quietly
+        from trainer.common.progress import quietly
 
         def run(line):
             main(line.split(), standalone_mode=False)

@@ -5,10 +5,10 @@ import torch
 from click.testing import CliRunner
 
 from trainer.__main__ import main
+from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import About
 from trainer.data.importing import Source, import_source
 from trainer.data.spec import DomainSpec
-from trainer.tensors import DatasetTensors
 from trainer.trackers.base import Belief
 
 # Values, in index order: blue 0, green 1, red 2; large 3, small 4.

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from trainer import storage
+from trainer.common import storage
 from trainer.data.dataset import load_dataset
 from trainer.errors import InputError
 

@@ -14,8 +14,8 @@ import torch
 from click.testing import CliRunner
 from safetensors.torch import save_file
 
-from trainer import storage
 from trainer.__main__ import main
+from trainer.common import storage
 from trainer.data.dataset import load_dataset
 from trainer.errors import InputError
 from trainer.runs import load_run

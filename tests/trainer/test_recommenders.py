@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 
+from trainer.core.tensors import ANONYMOUS
 from trainer.data.dataset import Split
 from trainer.evaluation.ranking import reciprocal_ranks, target_ranks
 from trainer.recommenders.base import Audience
@@ -19,7 +20,6 @@ from trainer.recommenders.probabilistic import PersonalizedRecommender, negative
 from trainer.recommenders.registry import RECOMMENDERS
 from trainer.settings import IMPATIENT
 from trainer.simulation.simulator import Simulator
-from trainer.tensors import ANONYMOUS
 from trainer.trackers.base import Belief
 
 SAID = [0.1, 0, 0.7, 0.2, 0]

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 import torch
 
+from trainer.core.fitting import Schedule, fit_to_plateau
 from trainer.data.dataset import Split
-from trainer.fitting import Schedule, fit_to_plateau
 from trainer.policies.a3c import asynchronous_rounds
 from trainer.policies.gradient import Practice
 from trainer.policies.learning import make_policy

@@ -7,6 +7,8 @@ import torch
 from scipy import stats
 
 from trainer.agent import Agent
+from trainer.core.rewards import examine_list
+from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Split
 from trainer.evaluation.dialogues import summarize
 from trainer.evaluation.statistics import estimate, paired_difference
@@ -20,9 +22,7 @@ from trainer.policies.network import ranking_state
 from trainer.recommenders.fm import FactorizationMachine
 from trainer.settings import IMPATIENT, USERS
 from trainer.simulation.engine import simulate
-from trainer.simulation.rewards import examine_list
 from trainer.simulation.simulator import Simulator
-from trainer.tensors import DatasetTensors
 from trainer.trackers.lstm import LstmTracker
 
 RANKS = torch.tensor([1, 7, 30, 31, torch.inf])

@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 from trainer.agent import Agent
 from trainer.chat.facts import Facts
 from trainer.chat.messages import ChatState, Wishes
+from trainer.core.tensors import ANONYMOUS
 from trainer.data.likeness import directions
 from trainer.data.ontology import Indices
 from trainer.policies.base import Situation
 from trainer.recommenders.base import Audience
-from trainer.tensors import ANONYMOUS
 from trainer.trackers.base import Belief
 
 LIKENESS = 10.0  # an item's likeness to the liked ones, times this, is added to its score

@@ -87,12 +87,12 @@ def train(
     The same command resumes an interrupted run.
     """
     from trainer import training
+    from trainer.common.progress import progress_bars
     from trainer.data.dataset import Split, load_dataset
     from trainer.errors import reading
     from trainer.language.templates import read_templates
     from trainer.language.turns import read_turns
     from trainer.language.values import with_listed_spelling
-    from trainer.progress import progress_bars
     from trainer.settings import USERS, TrainSettings, usual_user
 
     given = _given(options)

@@ -35,11 +35,11 @@ def corpus(
     as_json: bool,
 ) -> None:
     """Simulate a labelled dialogue for each user-item pair."""
+    from trainer.common.progress import progress_bars
     from trainer.data.dataset import load_dataset
     from trainer.language.corpus_files import write_corpus
     from trainer.language.schemas import PLAIN, SchemaMix
     from trainer.language.templates import read_templates
-    from trainer.progress import progress_bars
 
     loaded, collected = load_dataset(dataset), read_templates(templates)
     mix = {"all": SchemaMix(), "plain": PLAIN, None: None}[acts]

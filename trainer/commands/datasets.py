@@ -30,9 +30,9 @@ def min_ratings_option(default: int) -> Callable[[Callable[..., None]], Callable
 def _store(
     read: Callable[[], "Source"], out: Path, as_json: bool, min_ratings: int = 0, seed: int = 0
 ) -> None:
+    from trainer.common.storage import check_replaceable
     from trainer.data.dataset import KIND
     from trainer.data.importing import import_source
-    from trainer.storage import check_replaceable
 
     check_replaceable(out, KIND)  # before the reading, which can take minutes
     report(import_source(read(), out, min_ratings, seed).describe(), as_json)

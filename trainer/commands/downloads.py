@@ -41,8 +41,8 @@ def movielens(release: str, out: Path, url: str, as_json: bool) -> None:
     RELEASE is ml-1m (the default), ml-100k, ml-10m, ml-20m, ml-25m, ml-32m, ml-latest-small or
     ml-latest. GroupLens' terms of use are in the zip's README.
     """
+    from trainer.common.progress import progress_bars
     from trainer.data.downloads.grouplens import download_release
-    from trainer.progress import progress_bars
 
     with progress_bars() as progress:
         archive = download_release(release, out, url, progress)
@@ -68,8 +68,8 @@ def omdb(
 
     Your OMDb key is read from OMDB_API_KEY, or else asked for. It is never stored.
     """
+    from trainer.common.progress import progress_bars
     from trainer.data.downloads.omdb import download_records, films_of
-    from trainer.progress import progress_bars
 
     key = os.environ.get(KEY_VARIABLE, "")
     if not key and not sys.stdin.isatty():

@@ -50,7 +50,7 @@ def reproduce(
     """
     if jobs and ray:
         raise click.UsageError("--jobs counts this machine's processes; leave it out with --ray.")
-    from trainer.progress import progress_bars
+    from trainer.common.progress import progress_bars
     from trainer.reproduce import running
 
     bench = running.Bench(dataset, templates, out, device)

@@ -21,7 +21,7 @@ def tracker_group() -> None:
 @json_option
 def fit(turns: Path, values: Path, tracker: str, out: Path, seed: int, as_json: bool) -> None:
     """Fit a tracker to labelled turns, one JSON object a line."""
-    from trainer.progress import progress_bars
+    from trainer.common.progress import progress_bars
     from trainer.trackers.standalone import fit_tracker
 
     with progress_bars() as progress:

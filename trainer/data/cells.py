@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from trainer.common.documents import usual_spellings
 from trainer.data.ontology import NO, YES
-from trainer.documents import usual_spellings
 
 FORMULA_ERRORS = r"#(N/A|VALUE!|REF!|DIV/0!|NAME\?|NUM!|NULL!)"
 # "NA" and "None" are not here: they can be Namibia, and what a bar serves.

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from trainer import storage
+from trainer.common import storage
 from trainer.data.catalog import Catalog, build_catalog
 from trainer.data.ontology import Indices
 from trainer.data.spec import read_spec

@@ -7,12 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from trainer import limits, storage
+from trainer import limits
+from trainer.common import storage
+from trainer.common.documents import name_key
 from trainer.data import dataset
 from trainer.data.catalog import Catalog, build_catalog, stray_aliases
 from trainer.data.dataset import About, Dataset, Split
 from trainer.data.spec import DomainSpec, write_spec
-from trainer.documents import name_key
 from trainer.errors import InputError, reading
 
 HELD_OUT_SHARE = 0.1  # of the ratings, for each of dev and test

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from trainer.common.wording import counted
 from trainer.data.binning import make_bins
 from trainer.data.spec import Bin, FacetSpec
-from trainer.wording import counted
 
 Ends = tuple[float | None, float | None]
 

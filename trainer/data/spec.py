@@ -11,7 +11,7 @@ import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from tomlkit.items import InlineTable
 
-from trainer.documents import name_key, read_text, spelling_key
+from trainer.common.documents import name_key, read_text, spelling_key
 from trainer.errors import reading
 
 CALENDAR_YEAR = "year"  # the unit of a facet whose numbers are dates

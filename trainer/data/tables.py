@@ -20,8 +20,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from trainer import limits
+from trainer.common.documents import check_zip, name_key, read_objects, read_text
 from trainer.data.cells import FORMULA_ERRORS
-from trainer.documents import check_zip, name_key, read_objects, read_text
 from trainer.errors import InputError, reading
 
 SEPARATORS = ",;\t|"

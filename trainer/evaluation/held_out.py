@@ -10,6 +10,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs, Split
 from trainer.data.ontology import Indices
 from trainer.errors import InputError
@@ -21,7 +22,6 @@ from trainer.rounds.agent import RoundsAgent
 from trainer.rounds.state import NONE, NOTHING
 from trainer.runs import Run
 from trainer.simulation.simulator import Simulator
-from trainer.tensors import DatasetTensors
 from trainer.trackers.base import Belief
 
 Scorer = Callable[[Indices], Tensor]  # users -> their scores of all items

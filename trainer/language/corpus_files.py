@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from trainer import storage
+from trainer.common import storage
+from trainer.common.progress import Progress, quietly
 from trainer.data.dataset import Dataset
 from trainer.data.ontology import Indices, Ontology
 from trainer.language.corpus import Chunk, simulate_corpus
@@ -28,7 +29,6 @@ from trainer.language.schemas import (
     SchemaMix,
 )
 from trainer.language.templates import TemplateSet
-from trainer.progress import Progress, quietly
 
 SUFFIXES = {".txt": "text", ".tsv": "text", ".jsonl": "jsonl"}  # anything else is Parquet
 

@@ -8,9 +8,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from trainer import storage
+from trainer.common import storage
+from trainer.common.documents import known_fields, name_key, read_object, trimmed
 from trainer.data.spec import placeholder_name
-from trainer.documents import known_fields, name_key, read_object, trimmed
 from trainer.errors import reading
 from trainer.language.turns import Act
 

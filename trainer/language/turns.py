@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from trainer.documents import known_fields, read_objects, trimmed
+from trainer.common.documents import known_fields, read_objects, trimmed
 from trainer.errors import reading
 
 Values = str | list[str]  # a list where a range covers several bins

@@ -7,8 +7,8 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter
 
 from trainer import limits
+from trainer.common.documents import read_object, spelling_key, trimmed, usual_spellings
 from trainer.data.ontology import Ontology
-from trainer.documents import read_object, spelling_key, trimmed, usual_spellings
 from trainer.errors import reading
 from trainer.language.templates import Alias, Template
 from trainer.language.turns import Turn, Values, as_list

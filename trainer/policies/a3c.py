@@ -9,9 +9,9 @@ from functools import partial
 import torch
 
 from trainer.agent import Agent
+from trainer.core.processes import process_pool
 from trainer.errors import InputError
 from trainer.policies.gradient import Practice
-from trainer.processes import process_pool
 from trainer.simulation.population import Population
 
 LEARNERS = 2

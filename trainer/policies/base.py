@@ -9,7 +9,7 @@ from typing import Generic
 from torch import Tensor, nn
 from typing_extensions import TypeVar
 
-from trainer.tensors import DatasetTensors
+from trainer.core.tensors import DatasetTensors
 from trainer.trackers.base import Belief
 
 Heard = TypeVar("Heard", default=Belief)  # in the multi-round protocol, `Rounds`

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from trainer.common.progress import Progress
+from trainer.core.fitting import Schedule, descend, fit_to_plateau
 from trainer.data.dataset import Split
-from trainer.fitting import Schedule, descend, fit_to_plateau
 from trainer.policies.gradient import BATCH, Practice
-from trainer.progress import Progress
 from trainer.settings import TrainSettings
 from trainer.simulation.engine import Conversant, simulate
 from trainer.simulation.population import Population

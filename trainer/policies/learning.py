@@ -8,16 +8,16 @@ import numpy as np
 import torch
 
 from trainer.agent import Agent
-from trainer.fitting import Schedule, descend
+from trainer.common.progress import Progress
+from trainer.core.fitting import Schedule, descend
+from trainer.core.tensors import DatasetTensors
 from trainer.policies.a3c import asynchronous_rounds
 from trainer.policies.base import Policy
 from trainer.policies.coaching import Coach
 from trainer.policies.maxent import MaxEntropy
 from trainer.policies.network import PolicyNetwork, belief_state, compact_state, ranking_state
-from trainer.progress import Progress
 from trainer.settings import MAXENT_AT, TrainSettings
 from trainer.simulation.simulator import Simulator
-from trainer.tensors import DatasetTensors
 
 STATES = {"belief": belief_state, "ranking": ranking_state, "compact": compact_state}
 LEARNING_RATE = 0.001

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from trainer.core.tensors import DatasetTensors
 from trainer.policies.base import Policy, Preferences, Situation
-from trainer.tensors import DatasetTensors
 
 NOTHING_TO_LEARN = 1e-4  # bits
 

@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainer.core.tensors import DatasetTensors
 from trainer.policies.base import Policy, Preferences, Situation
 from trainer.recommenders.candidates import candidates
-from trainer.tensors import DatasetTensors
 from trainer.trackers.base import Belief
 
 HIDDEN = 128

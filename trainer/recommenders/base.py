@@ -10,8 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from trainer.core.tensors import ANONYMOUS, DatasetTensors
 from trainer.data.ontology import Indices
-from trainer.tensors import ANONYMOUS, DatasetTensors
 from trainer.trackers.base import Belief
 
 if TYPE_CHECKING:

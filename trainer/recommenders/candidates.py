@@ -5,7 +5,7 @@ import itertools
 import torch
 from torch import Tensor
 
-from trainer.tensors import DatasetTensors
+from trainer.core.tensors import DatasetTensors
 from trainer.trackers.base import Belief
 
 COMBINATIONS = 3  # the dissertation's mu

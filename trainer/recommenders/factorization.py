@@ -7,10 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainer.core.tensors import DatasetTensors
 from trainer.recommenders.base import Audience, Recommender, embedding, user_rows
 from trainer.recommenders.lesson import RecommenderLesson
 from trainer.recommenders.training import BATCH
-from trainer.tensors import DatasetTensors
 from trainer.trackers.base import Belief
 
 

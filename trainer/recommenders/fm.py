@@ -5,11 +5,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs
 from trainer.recommenders.base import Audience, Recommender, embedding, user_rows
 from trainer.recommenders.candidates import candidates
 from trainer.recommenders.lesson import RecommenderLesson, SparseBeliefs
-from trainer.tensors import DatasetTensors
 from trainer.trackers.base import Belief
 
 

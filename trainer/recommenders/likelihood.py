@@ -5,8 +5,8 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
+from trainer.core.tensors import DatasetTensors, SparseMap
 from trainer.recommenders.base import zero_if_absent
-from trainer.tensors import DatasetTensors, SparseMap
 from trainer.trackers.base import Belief
 
 FIRST_ODDS = -3.0  # log odds of a mistake, and of forgetting, before any training

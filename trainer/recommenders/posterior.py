@@ -9,13 +9,13 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
 
+from trainer.core.fitting import Schedule, descend, fit_to_plateau
+from trainer.core.tensors import ANONYMOUS, DatasetTensors
 from trainer.data.dataset import Pairs, Split
-from trainer.fitting import Schedule, descend, fit_to_plateau
 from trainer.recommenders.base import Audience, Recommender
 from trainer.recommenders.lesson import RecommenderLesson
 from trainer.recommenders.likelihood import AnswerLikelihood
 from trainer.recommenders.prior import PersonalPrior
-from trainer.tensors import ANONYMOUS, DatasetTensors
 from trainer.trackers.base import Belief
 
 NEWCOMER_SHARE = 0.25  # of training examples: the user is anonymous, or names a few items

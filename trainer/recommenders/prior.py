@@ -8,9 +8,9 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs, Split
 from trainer.recommenders.base import zero_if_absent
-from trainer.tensors import DatasetTensors
 
 RANK = 256  # of the model of what is rated together
 OPINION_RANK = 24  # of the model of what is rated highly together

@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs
 from trainer.recommenders.base import Audience, Recommender, embedding, user_rows
 from trainer.recommenders.factorization import TopOne
 from trainer.recommenders.lesson import RecommenderLesson, SparseBeliefs
-from trainer.tensors import DatasetTensors
 from trainer.trackers.base import Belief
 
 # Factors to try on dev, for each of three groups of learned weights.

@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from trainer.common.progress import Progress
+from trainer.core.fitting import Schedule, descend, fit_to_plateau
+from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs, Split
 from trainer.evaluation.ranking import reciprocal_ranks, target_ranks
-from trainer.fitting import Schedule, descend, fit_to_plateau
-from trainer.progress import Progress
 from trainer.simulation.population import Population
-from trainer.tensors import DatasetTensors
 
 BATCH = 4096
 DEV_PAIRS = 6000

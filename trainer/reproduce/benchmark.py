@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
+from trainer.common.progress import quietly
 from trainer.data.dataset import Split
 from trainer.policies.coaching import Coach
-from trainer.progress import quietly
 from trainer.reproduce import multi_round
 from trainer.reproduce.report import write_report
 from trainer.reproduce.running import EXPERIMENTS, Bench, reproduce

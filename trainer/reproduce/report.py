@@ -7,7 +7,7 @@ from pathlib import Path
 import jinja2
 import pandas as pd
 
-from trainer import storage
+from trainer.common import storage
 from trainer.data.cells import spreadsheet_safe
 from trainer.reproduce.charts import draw
 from trainer.reproduce.results import Cell, Result

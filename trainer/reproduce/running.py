@@ -8,19 +8,19 @@ from functools import cache
 from importlib import resources
 from pathlib import Path
 
-from trainer.cluster import Cluster
+from trainer.common.progress import Progress, quietly
+from trainer.core.processes import process_pool
+from trainer.core.tensors import choose_device
 from trainer.data.dataset import Dataset, Split, load_dataset
 from trainer.errors import InputError, reading
 from trainer.language.templates import read_templates
-from trainer.processes import process_pool
-from trainer.progress import Progress, quietly
 from trainer.reproduce import default_agent, dissertation, elicitation, metrics, multi_round, regret
+from trainer.reproduce.cluster import Cluster
 from trainer.reproduce.experiments import Plan
 from trainer.reproduce.report import write_report
 from trainer.reproduce.results import Cell, Result
 from trainer.reproduce.sweeps import Sweep
 from trainer.reproduce.trials import Trial
-from trainer.tensors import choose_device
 from trainer.workshop import Workshop
 
 EXPERIMENTS = dissertation.EXPERIMENTS | default_agent.EXPERIMENTS

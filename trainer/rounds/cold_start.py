@@ -9,9 +9,9 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from trainer.core.fitting import seeded
 from trainer.data.dataset import Dataset, Split
 from trainer.errors import InputError
-from trainer.fitting import seeded
 from trainer.recommenders.base import Audience
 from trainer.rounds.agent import RoundsAgent
 from trainer.rounds.state import Rounds

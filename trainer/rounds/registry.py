@@ -6,7 +6,8 @@ from pathlib import Path
 from safetensors.torch import load_model
 from torch import Tensor
 
-from trainer.fitting import seeded
+from trainer.core.fitting import seeded
+from trainer.core.tensors import DatasetTensors
 from trainer.policies.base import Policy
 from trainer.rounds.agent import RoundsAgent
 from trainer.rounds.policies.conts import BestArm
@@ -22,7 +23,6 @@ from trainer.rounds.rankers.fpan import Fpan
 from trainer.rounds.rankers.neighbours import NeighbourPrior
 from trainer.rounds.state import Rounds
 from trainer.settings import Recipe
-from trainer.tensors import DatasetTensors
 
 RANKERS: dict[str, type[Ranker]] = {
     "popularity": Popularity,

@@ -7,6 +7,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from trainer.core.rewards import examine_list
+from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs, Split
 from trainer.data.ontology import Indices
 from trainer.evaluation.ranking import top_items
@@ -14,9 +16,7 @@ from trainer.recommenders.base import Audience
 from trainer.rounds.state import FOUND, NO, NONE, NOTHING, REJECTED, YES, exchange
 from trainer.settings import UserSettings
 from trainer.simulation.population import Population, with_strangers
-from trainer.simulation.rewards import examine_list
 from trainer.simulation.users import Reaction, leaving_turns
-from trainer.tensors import DatasetTensors
 
 # A ranker may remember dev pairs, so dev dialogues are held a part at a time, and it forgets that
 # part meanwhile.

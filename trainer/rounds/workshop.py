@@ -5,9 +5,9 @@ from pathlib import Path
 
 from safetensors.torch import save_model
 
+from trainer.common.progress import Progress
 from trainer.data.dataset import Split
 from trainer.policies.coaching import Coach
-from trainer.progress import Progress
 from trainer.rounds.agent import RoundsAgent
 from trainer.rounds.policies.base import LearningPolicy
 from trainer.rounds.rankers.lesson import RankerLesson

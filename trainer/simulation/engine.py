@@ -9,8 +9,8 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from trainer.core.fitting import seeded
 from trainer.data.dataset import Split
-from trainer.fitting import seeded
 from trainer.policies.base import Heard, Policy, Situation
 from trainer.policies.deciding import Decision
 from trainer.recommenders.base import Audience

@@ -8,12 +8,12 @@ from typing import Self
 
 import numpy as np
 
+from trainer.core.tensors import ANONYMOUS, DatasetTensors
 from trainer.data.dataset import Pairs, Split
 from trainer.data.ontology import Indices
 from trainer.errors import InputError
 from trainer.settings import UserSettings
 from trainer.simulation.users import Users
-from trainer.tensors import ANONYMOUS, DatasetTensors
 from trainer.trackers.base import Reading
 
 SCORES_AT_ONCE = 2**21  # dialogues times items; larger batches fall out of a processor's cache

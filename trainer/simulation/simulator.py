@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
+from trainer.core.tensors import ANONYMOUS, DatasetTensors
 from trainer.data.dataset import Pairs, Split
 from trainer.data.ontology import Indices
 from trainer.language.phrasebook import Phrasebook
@@ -13,7 +14,6 @@ from trainer.settings import UserSettings
 from trainer.simulation.population import Population, with_strangers
 from trainer.simulation.repertoire import Repertoire
 from trainer.simulation.users import SimulatedUsers
-from trainer.tensors import ANONYMOUS, DatasetTensors
 from trainer.trackers.base import Belief, Tracker
 
 

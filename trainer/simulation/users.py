@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from trainer.core.rewards import examine_list
 from trainer.data.catalog import UNKNOWN, Catalog
 from trainer.data.dataset import Pairs
 from trainer.data.ontology import Indices
@@ -15,7 +16,6 @@ from trainer.evaluation.ranking import target_ranks
 from trainer.recommenders.base import Audience
 from trainer.settings import UserSettings
 from trainer.simulation.repertoire import Repertoire
-from trainer.simulation.rewards import examine_list
 
 
 @dataclass(frozen=True)

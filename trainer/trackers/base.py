@@ -12,9 +12,9 @@ from typing import Any, Protocol, Self
 import torch
 from torch import Tensor
 
+from trainer.common.progress import Progress, quietly
 from trainer.data.ontology import Ontology
 from trainer.language.turns import Turn, Values
-from trainer.progress import Progress, quietly
 
 Reading = Any  # a tracker's own form of some utterances, a row for each
 

@@ -12,8 +12,8 @@ from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainer.core.fitting import Schedule, descend, fit_to_plateau, seeded
 from trainer.data.ontology import Ontology
-from trainer.fitting import Schedule, descend, fit_to_plateau, seeded
 from trainer.language.turns import Turn, as_list
 from trainer.trackers.base import Belief, TrackerLesson, Utterance
 from trainer.trackers.ngrams import Bags, commonest_ngrams

@@ -10,13 +10,13 @@ from typing import Any
 import torch
 from pydantic import BaseModel
 
-from trainer import storage
+from trainer.common import storage
+from trainer.common.progress import Progress, quietly
 from trainer.data.ontology import Ontology
 from trainer.errors import InputError, reading
 from trainer.language.mentions.scales import Scale
 from trainer.language.turns import Turn, Values, into_dialogues, read_turns
 from trainer.language.values import Spelling, read_values, with_listed_spelling
-from trainer.progress import Progress, quietly
 from trainer.trackers.base import Tracker, TrackerLesson
 from trainer.trackers.registry import TRACKERS
 from trainer.trackers.tracking import Understanding, track

@@ -18,7 +18,7 @@ from collector.study.creating import studies
 from collector.study.outcomes import count_finished
 from collector.study.settings import MOST_AGENTS, Design, StudySettings
 from collector.tasks.leasing import tasks_wanted
-from trainer.wording import counted
+from trainer.common.wording import counted
 
 ASSUMED = ["baseline", "difference", "power"]  # of a design, and no part of a study
 

@@ -20,8 +20,8 @@ from tests.collector.dashboard.test_team import password_on
 from tests.collector.databases import on_sqlite
 from tests.collector.invariants import all_rows
 from tests.collector.people import Researcher, Visitor, rows
+from trainer.common.wording import counted
 from trainer.errors import problems
-from trainer.wording import counted
 
 
 def test_a_repeat_gets_the_first_answer_from_any_server(app, database_url, researcher):

@@ -20,7 +20,7 @@ from collector.models.tasks import Task
 from tests.collector.dashboard.pages import form_on, prepare, press
 from tests.collector.dashboard.test_datasets import ITEMS, upload
 from tests.collector.people import rows
-from trainer import storage
+from trainer.common import storage
 from trainer.data.importing import import_source
 from trainer.data.readers.sample import generate_sample
 

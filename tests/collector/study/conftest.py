@@ -10,9 +10,10 @@ from collector.study import simulated
 from collector.study.creating import create_study
 from collector.study.settings import StudySettings
 from tests.collector.study.people import Participant
-from trainer import runs, storage
+from trainer import runs
+from trainer.common import storage
+from trainer.core.run_record import KIND, RECORD
 from trainer.policies.learning import make_policy
-from trainer.run_record import KIND, RECORD
 from trainer.workshop import WEIGHTS
 
 NAMES = ["learned-agent", "rule-agent", "hasty-agent"]

@@ -16,9 +16,9 @@ from collector.quality import standing
 from tests.collector.people import rows
 from tests.collector.study.conftest import NAMES
 from tests.collector.study.people import expire_leases, meet, secrets_of
-from trainer import storage
 from trainer.chat.interview import Interview
-from trainer.run_record import KIND, RECORD
+from trainer.common import storage
+from trainer.core.run_record import KIND, RECORD
 
 FORM = {"name": "Dinner", "contact": "the lab", "dialogues": 12, "simulated_dialogues": 200}
 

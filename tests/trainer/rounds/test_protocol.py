@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import torch
 
+from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs, Split
 from trainer.evaluation.dialogues import summarize_rounds
 from trainer.policies.base import Policy
@@ -16,7 +17,6 @@ from trainer.rounds.state import NO, NONE, REJECTED, YES
 from trainer.rounds.users import YesNoPopulation, YesNoUsers, fold_of
 from trainer.settings import USERS
 from trainer.simulation.engine import converse, outcomes, simulate
-from trainer.tensors import DatasetTensors
 
 USER = USERS["yes-no"]
 BLUE, GREEN, RED, LARGE, SMALL, LIST = range(6)

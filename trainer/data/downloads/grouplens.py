@@ -6,8 +6,8 @@ from pathlib import Path
 
 import httpx
 
+from trainer.common.progress import Progress, quietly
 from trainer.errors import InputError, reading
-from trainer.progress import Progress, quietly
 
 
 def download_release(release: str, folder: Path, url: str, progress: Progress = quietly) -> Path:

@@ -15,10 +15,10 @@ from urllib.parse import urlencode
 
 import httpx
 
+from trainer.common.progress import Progress, quietly
 from trainer.data.readers import movielens
 from trainer.data.readers.omdb import Record
 from trainer.errors import InputError, reading
-from trainer.progress import Progress, quietly
 
 DAY = 24 * 60 * 60
 LINE_START = b'{"asked": '

@@ -14,12 +14,12 @@ import numpy as np
 import pandas as pd
 
 from trainer import limits
+from trainer.common.documents import check_zip
 from trainer.data.dataset import About
 from trainer.data.importing import Source
 from trainer.data.readers import omdb
 from trainer.data.spec import read_spec
 from trainer.data.tables import read_table
-from trainer.documents import check_zip
 from trainer.errors import InputError, reading
 
 MIN_ITEMS = 5  # values that fewer films have are dropped

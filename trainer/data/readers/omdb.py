@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from trainer.documents import read_objects
+from trainer.common.documents import read_objects
 
 Record = dict[str, Any]
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from trainer.common.documents import name_key
 from trainer.data.readers.columns import name_words
 from trainer.data.tables import Table
-from trainer.documents import name_key
 from trainer.errors import InputError
 
 ID_NAMES = ("item id", "id", "item", "product id", "sku", "asin", "isbn")

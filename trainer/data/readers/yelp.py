@@ -14,12 +14,12 @@ import pyarrow.compute as pc
 import pyarrow.json
 from pydantic import BaseModel, FiniteFloat
 
+from trainer.common.documents import name_key
 from trainer.data.cells import one_spelling
 from trainer.data.dataset import About
 from trainer.data.importing import Source
 from trainer.data.ontology import NO, YES
 from trainer.data.spec import read_spec
-from trainer.documents import name_key
 from trainer.errors import InputError, reading
 
 Preset = Literal["all", "chapter-4"]

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
+from trainer.core.tensors import DatasetTensors
 from trainer.policies.base import Preferences, Situation
 from trainer.policies.coaching import Coach
 from trainer.rounds.policies.base import LearningPolicy
 from trainer.rounds.policies.rules import ask_or_list, if_useful, value_shares
 from trainer.rounds.state import Rounds
-from trainer.tensors import DatasetTensors
 
 HEAD_STARTS = (-8, -2, 0, 2, 4, 8, 16, 64)
 

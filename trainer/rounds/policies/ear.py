@@ -9,7 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from trainer.fitting import Schedule, descend
+from trainer.core.fitting import Schedule, descend
+from trainer.core.tensors import DatasetTensors
 from trainer.policies.base import Preferences, Situation
 from trainer.policies.coaching import Coach
 from trainer.policies.gradient import Practice
@@ -17,7 +18,6 @@ from trainer.rounds.agent import RoundsAgent
 from trainer.rounds.policies.base import LearningPolicy
 from trainer.rounds.policies.rules import MaxEntropy
 from trainer.rounds.state import HISTORY_SLOTS, REJECTED, YES, Rounds
-from trainer.tensors import DatasetTensors
 
 HIDDEN = 64
 SIZES = (10, 50, 100, 200, 300, 500, 1000)  # the upper bounds of all but the last class

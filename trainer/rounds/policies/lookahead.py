@@ -7,7 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from trainer.fitting import Schedule, descend
+from trainer.core.fitting import Schedule, descend
+from trainer.core.tensors import DatasetTensors
 from trainer.policies.base import Preferences, Situation
 from trainer.policies.coaching import Coach
 from trainer.rounds.agent import RoundsAgent
@@ -16,7 +17,6 @@ from trainer.rounds.policies.outlook import FEATURES, Forecaster, Outlook
 from trainer.rounds.policies.replay import Replay
 from trainer.rounds.state import NO, Rounds
 from trainer.simulation.engine import Step
-from trainer.tensors import DatasetTensors
 
 HIDDEN = 48
 FAILURE_COST = 15.0  # turns, beyond those that a failure is counted as

@@ -7,10 +7,10 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from trainer.core.tensors import DatasetTensors
 from trainer.policies.base import Situation
 from trainer.rounds.policies.rules import even_splits
 from trainer.rounds.state import Rounds
-from trainer.tensors import DatasetTensors
 
 QUESTIONS = 8  # looked into, of those that split the posterior most evenly
 HEAD = 96  # likeliest items, which are followed one by one; the others count as one tail

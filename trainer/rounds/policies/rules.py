@@ -3,9 +3,9 @@
 import torch
 from torch import Tensor
 
+from trainer.core.tensors import DatasetTensors
 from trainer.policies.base import Policy, Preferences, Situation
 from trainer.rounds.state import Rounds
-from trainer.tensors import DatasetTensors
 
 CERTAIN = 1e-5  # a share this near to 0 or 1 splits nothing
 PROBING_LISTS = 0.2  # the share of a `Prober`'s actions

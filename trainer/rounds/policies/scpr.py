@@ -7,14 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from trainer.fitting import Schedule, descend
+from trainer.core.fitting import Schedule, descend
+from trainer.core.tensors import DatasetTensors
 from trainer.policies.base import Preferences, Situation
 from trainer.policies.coaching import Coach
 from trainer.rounds.policies.base import LearningPolicy
 from trainer.rounds.policies.replay import Replay
 from trainer.rounds.policies.rules import even_splits
 from trainer.rounds.state import HISTORY_SLOTS, Rounds
-from trainer.tensors import DatasetTensors
 
 SIZE_BITS, HIDDEN = 20, 512
 REPLAY, REPLAY_BATCH = 50_000, 256

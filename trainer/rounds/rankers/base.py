@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from torch import Tensor, nn
 
+from trainer.core.tensors import DatasetTensors
 from trainer.recommenders.base import Audience
 from trainer.rounds.state import Rounds
-from trainer.tensors import DatasetTensors
 
 if TYPE_CHECKING:
     from trainer.rounds.rankers.lesson import RankerLesson

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from trainer.core.tensors import DatasetTensors, SparseMap
 from trainer.data.dataset import Split
 from trainer.data.likeness import directions, lengths, unit
 from trainer.data.ontology import Indices
 from trainer.rounds.users import fold_of
-from trainer.tensors import DatasetTensors, SparseMap
 
 CLUES = 18
 

@@ -9,12 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from trainer.core.tensors import DatasetTensors
 from trainer.data.ontology import Indices
 from trainer.recommenders.base import Audience, embedding
 from trainer.rounds.rankers.base import Ranker
 from trainer.rounds.rankers.lesson import Moments, RankerLesson
 from trainer.rounds.state import YES, Rounds, Transcript
-from trainer.tensors import DatasetTensors
 
 
 class Tables(NamedTuple):

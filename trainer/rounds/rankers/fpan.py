@@ -8,10 +8,10 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainer.core.tensors import DatasetTensors, SparseMap
 from trainer.recommenders.base import FACTORS
 from trainer.rounds.rankers.embedding import EmbeddingRanker, Tables
 from trainer.rounds.state import NO, NONE, YES, Transcript
-from trainer.tensors import DatasetTensors, SparseMap
 
 LAYERS, DROPOUT = 2, 0.1
 

@@ -10,14 +10,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainer.core.fitting import Schedule, descend, fit_to_plateau
+from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs
-from trainer.fitting import Schedule, descend, fit_to_plateau
 from trainer.rounds.rankers.base import Ranker
 from trainer.rounds.rankers.clues import CLUES, Clues
 from trainer.rounds.rankers.lesson import RankerLesson
 from trainer.rounds.state import NONE, Rounds
 from trainer.simulation.population import with_strangers
-from trainer.tensors import DatasetTensors
 
 HIDDEN = 32
 BATCH = 128

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from trainer import storage
+from trainer.common import storage
 from trainer.errors import reading
 from trainer.settings import Recipe, TrainSettings
 

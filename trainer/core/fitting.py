@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from trainer.progress import Progress
+from trainer.common.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Files, progress and wording, which every part uses. Needs no torch."""
