@@ -2,6 +2,7 @@
 
 import io
 import sys
+from collections import UserDict
 from collections.abc import Mapping
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
@@ -16,25 +17,21 @@ class Entry(NamedTuple):
     summary: str  # for the list in `--help`, which must not load the module
 
 
+class _LoadedOnUse(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> click.Command:
+        return resolve_name(self.data[name].command)
+
+
 class LazyGroup(click.Group):
     """Imports only the command that is called, so that modules import what they need at the top."""
 
     def __init__(self, name: str, entries: Mapping[str, Entry], **settings: Any) -> None:
-        super().__init__(name, **settings)
-        self.entries = entries
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted(self.entries)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        entry = self.entries.get(cmd_name)
-        return resolve_name(entry.command) if entry else None
+        super().__init__(name, _LoadedOnUse(entries), **settings)
+        self.summaries = sorted((name, entry.summary) for name, entry in entries.items())
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl(
-                [(name, self.entries[name].summary) for name in sorted(self.entries)]
-            )
+            formatter.write_dl(self.summaries)
 
 
 class Program(LazyGroup):
