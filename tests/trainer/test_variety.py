@@ -2,6 +2,7 @@ import json
 
 import pytest
 import sacrebleu
+from rouge_score.rouge_scorer import RougeScorer
 
 from trainer.evaluation.variety import variety
 from trainer.language.turns import Turn
@@ -28,6 +29,17 @@ def test_overlap_is_that_of_the_wordings_without_their_values():
     )
 
 
+def test_rouge_is_that_of_googles_library(rng):
+    names = {"rouge_1": "rouge1", "rouge_2": "rouge2", "rouge_l": "rougeL"}
+    scorer = RougeScorer(list(names.values()))
+    for _ in range(200):
+        texts = {" ".join(rng.choice(["a", "b", "no", "yes"], rng.integers(1, 9))) for _ in "ab"}
+        if len(texts) == 2:
+            found = variety(Turn(text=text, dontknow=["food"]) for text in texts).overlap
+            for ours, theirs in names.items():
+                assert found[ours] == pytest.approx(scorer.score(*texts)[theirs].fmeasure)
+
+
 def test_only_sentences_of_one_schema_are_compared():
     turns = [wanting("Thai", "Thai"), wanting("sushi!", "sushi")]
     turns += [wanting("sure", "yes", False), wanting("nope", "no", False)]
@@ -41,6 +53,7 @@ def test_only_sentences_of_one_schema_are_compared():
 def test_other_alphabets_count():
     found = variety(Turn(text=text, dontknow=["food"]) for text in ("мне всё равно", "всё равно"))
     assert found.overlap["rouge_l"] == pytest.approx(0.8)
+    assert variety([Turn(text="हिन्दी फ़िल्म")]).words == 2
 
 
 def test_overlap_does_not_grow_with_the_number_of_paraphrases(rng):

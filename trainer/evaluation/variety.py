@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-import nltk
 import numpy as np
-from rouge_score.rouge_scorer import RougeScorer
+import regex
+from rapidfuzz.distance import LCSseq
 from sacrebleu.metrics.bleu import BLEU
 
 from trainer.language.turns import Act, Turn, as_list
@@ -16,13 +16,10 @@ from trainer.language.turns import Act, Turn, as_list
 LONGEST_GRAM = 3
 RIVALS = 3  # paraphrases that a sentence is compared with, one at a time
 MOST_COMPARED = 500  # sentences of one schema
-ROUGES = {"rouge_1": "rouge1", "rouge_2": "rouge2", "rouge_l": "rougeL"}
-OVERLAPS = ("bleu", *ROUGES)
+OVERLAPS = ("bleu", "rouge_1", "rouge_2", "rouge_l")
 
-# The libraries' own tokenizers differ, and ROUGE's drops every letter outside ASCII.
-_WORDS = nltk.RegexpTokenizer(r"\w+(?:['’]\w+)*")
+_WORDS = regex.compile(r"\w+(?:['’]\w+)*")  # `re` would split a word at a combining mark
 _BLEU = BLEU(tokenize="none", effective_order=True)
-_ROUGE = RougeScorer([*ROUGES.values()], tokenizer=nltk.WhitespaceTokenizer())
 
 
 @dataclass(frozen=True)
@@ -47,7 +44,7 @@ class Variety:
 def variety(turns: Iterable[Turn], seed: int = 0) -> Variety:
     sentences, groups = [], defaultdict(list)
     for turn in turns:
-        if words := _WORDS.tokenize(turn.text.casefold()):
+        if words := _WORDS.findall(turn.text.casefold()):
             sentences.append(words)
             if turn.acts:
                 groups[_schema(turn)].append(_masked(turn))
@@ -72,8 +69,12 @@ def variety(turns: Iterable[Turn], seed: int = 0) -> Variety:
     )
 
 
+def _grams(words: Sequence[str], n: int) -> list[tuple[str, ...]]:
+    return [tuple(words[end - n : end]) for end in range(n, len(words) + 1)]
+
+
 def _distinct(sentences: Sequence[Sequence[str]], n: int) -> float | None:
-    grams = [gram for words in sentences for gram in nltk.ngrams(words, n)]
+    grams = [gram for words in sentences for gram in _grams(words, n)]
     return len(set(grams)) / len(grams) if grams else None
 
 
@@ -93,11 +94,11 @@ def _masked(turn: Turn) -> str:
     words, done = [], 0
     for facet, (start, end) in sorted(turn.spans.items(), key=lambda marked: marked[1]):
         words += [
-            *_WORDS.tokenize(turn.text[done:start].casefold()),
+            *_WORDS.findall(turn.text[done:start].casefold()),
             f"<{'_'.join(facet.split())}>",
         ]
         done = max(done, end)
-    return " ".join([*words, *_WORDS.tokenize(turn.text[done:].casefold())])
+    return " ".join([*words, *_WORDS.findall(turn.text[done:].casefold())])
 
 
 def _compare(schema: str, texts: list[str], rng: random.Random) -> Paraphrases:
@@ -117,6 +118,9 @@ def _compare(schema: str, texts: list[str], rng: random.Random) -> Paraphrases:
 def _overlap(text: str, other: str) -> tuple[float, ...]:
     if text == other:  # ROUGE-2 would give 0 to a single word and its copy
         return (1.0,) * len(OVERLAPS)
-    rouges = _ROUGE.score(other, text)
-    bleu = _BLEU.sentence_score(text, [other]).score / 100
-    return bleu, *(rouges[name].fmeasure for name in ROUGES.values())
+    a, b = text.split(), other.split()
+    unigrams, bigrams = (Counter(_grams(a, n)) & Counter(_grams(b, n)) for n in (1, 2))
+    bleu, words = _BLEU.sentence_score(text, [other]).score / 100, len(a) + len(b)
+    # Each ROUGE is an F-measure: twice what is shared, over the two lengths.
+    rouge_1, rouge_2 = 2 * unigrams.total() / words, 2 * bigrams.total() / max(1, words - 2)
+    return bleu, rouge_1, rouge_2, 2 * LCSseq.similarity(a, b) / words
