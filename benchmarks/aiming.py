@@ -11,7 +11,7 @@ import click
 import numpy as np
 
 from collector.models.campaigns import Aim
-from collector.quality.coverage import ROUND, Coverage, draw_round
+from collector.work.paraphrase.coverage import ROUND, Coverage, draw_round
 from trainer.commands.common import PATH, json_option, report
 from trainer.data.dataset import Dataset, load_dataset
 from trainer.language.phrasebook import ENOUGH_COLLECTED

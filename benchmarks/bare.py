@@ -11,7 +11,7 @@ from contextlib import closing
 
 from flask import Flask, request
 
-from collector import server
+from collector.web import server
 
 PROCESSES = 2  # as `serve` has
 

@@ -14,13 +14,13 @@ from benchmarks.measuring import Failed, command, percentiles, so_far, timed
 from benchmarks.web import Browser, Installation, Server, at_once, serving
 from collector import library
 from collector.app import create_app
-from collector.campaigns import create_collection
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence, Vote
 from collector.models.tasks import Lease, Task
-from collector.settings import CollectionSettings
 from collector.tasks.submissions import find_worker, resume_or_start
+from collector.work.campaigns import create_collection
+from collector.work.settings import CollectionSettings
 
 DRAWN = 2000  # distinct dialogues; more tasks than this are copies
 WORKERS, ROUNDS, ANSWERS = 32, 6, 15  # each worker's answers in each round

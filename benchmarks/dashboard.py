@@ -16,8 +16,8 @@ from benchmarks.measuring import command, timed
 from benchmarks.web import Browser, Installation
 from collector import library
 from collector.app import create_app
-from collector.campaigns import create_collection
-from collector.database import Record, db
+from collector.core.database import Record, db
+from collector.jobs.rehearsing import rehearse
 from collector.models.accounts import AuditEntry
 from collector.models.campaigns import Campaign
 from collector.models.jobs import Job
@@ -27,8 +27,8 @@ from collector.models.tasks import Lease, Task
 from collector.models.workers import Submission, Worker
 from collector.payments import launching
 from collector.payments.plan import Plan
-from collector.rehearsal.conducting import rehearse
-from collector.settings import CollectionSettings
+from collector.work.campaigns import create_collection
+from collector.work.settings import CollectionSettings
 from trainer.common.progress import quietly
 
 WORKERS, FIRST_ID, REPEATS = 2000, 100_000, 5

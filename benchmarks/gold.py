@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import click
 
-from collector.quality.screening import GoldAnswer, GoldKind, failure, follow_up, kinds_due
-from collector.settings import CampaignSettings
+from collector.work.settings import CampaignSettings
+from collector.work.validation.screening import GoldAnswer, GoldKind, failure, follow_up, kinds_due
 from trainer.commands.common import json_option, report
 
 TASKS, GOLD = (

@@ -10,8 +10,8 @@ from collector.commands import (
     serving,
     studies,
 )
-from collector.delexicalize.command import delexicalize_command
-from collector.quality.aggregate_command import aggregate_command
+from collector.commands.aggregate import aggregate_command
+from collector.commands.delexicalize import delexicalize_command
 from trainer.commands.common import Program
 
 main = Program(

@@ -8,8 +8,8 @@ import time
 import sqlalchemy as sa
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from collector.database import db, insert_once
-from collector.errors import Refused
+from collector.core.database import db, insert_once
+from collector.core.errors import Refused
 from collector.models.accounts import Account, AuditEntry, Login, LoginAttempt
 from trainer import limits
 

@@ -5,14 +5,15 @@ from pathlib import Path
 
 from flask import Flask
 
-from collector import dashboard, database, proxy, web
-from collector.commands.common import DEFAULT_HOME
-from collector.home import Home
+from collector import dashboard
+from collector.core import database
+from collector.core.home import DEFAULT_HOME, Home
+from collector.pages import finish, work
 from collector.recruiters import pages as arrivals
-from collector.tasks import finish, pages
+from collector.web import proxy, responses
 
 # Reached with a token in the address, and never with a login.
-WORKER_BLUEPRINTS = [arrivals.blueprint, pages.blueprint, finish.blueprint]
+WORKER_BLUEPRINTS = [arrivals.blueprint, work.blueprint, finish.blueprint]
 
 
 def create_app(home: Path | str = DEFAULT_HOME, database_url: str | None = None) -> Flask:
@@ -32,7 +33,7 @@ def create_app(home: Path | str = DEFAULT_HOME, database_url: str | None = None)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     database.connect(app, database_url or files.database_url)
     proxy.install(app)
-    web.install(app)
+    responses.install(app)
     dashboard.install(app)
     for blueprint in WORKER_BLUEPRINTS:
         app.register_blueprint(blueprint)

@@ -17,12 +17,12 @@ import sqlalchemy as sa
 
 from collector.accounts import audit
 from collector.app import create_app
-from collector.damage.cells import Unreadable
-from collector.damage.copying import copy_rows
-from collector.damage.finding import Damage, Damaged, all_damage
-from collector.database import db
-from collector.errors import Refused
-from collector.home import DATABASE, SIGNING_KEY, Home, current_home
+from collector.core.damage.cells import Unreadable
+from collector.core.damage.copying import copy_rows
+from collector.core.damage.finding import Damage, Damaged, all_damage
+from collector.core.database import db
+from collector.core.errors import Refused
+from collector.core.home import DATABASE, SIGNING_KEY, Home, current_home
 from collector.library import files_kept
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.library import StoredDataset, StoredRun

@@ -14,7 +14,7 @@ from trainer.commands.common import PATH
 def backup(out: Path) -> None:
     """Copy the database, datasets and runs to a folder. The server may keep running."""
     from collector.backups import back_up
-    from collector.damage.finding import Damaged
+    from collector.core.damage.finding import Damaged
 
     damaged = back_up(out)
     click.echo(f"Wrote {out}", err=True)
@@ -28,8 +28,8 @@ def backup(out: Path) -> None:
 def restore(folder: Path) -> None:
     """Fill a new installation from a backup of either kind of database."""
     from collector import backups
-    from collector.damage.finding import Damaged
-    from collector.database import db
+    from collector.core.damage.finding import Damaged
+    from collector.core.database import db
 
     paused, damaged, refused = backups.restore(folder, ACTOR)
     db.session.commit()

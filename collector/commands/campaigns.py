@@ -7,7 +7,7 @@ import click
 
 from collector.commands.common import ACTOR, in_app, reading_app, report_each
 from collector.commands.options import settings_options
-from collector.settings import CampaignSettings, CollectionSettings
+from collector.work.settings import CampaignSettings, CollectionSettings
 from trainer.commands.common import json_option, report
 from trainer.errors import reading
 
@@ -29,7 +29,7 @@ def campaign() -> None:
 @in_app
 def create(as_json: bool, **choices: Any) -> None:
     """Draft a paraphrase campaign and the validation campaign that follows it."""
-    from collector.campaigns import create_collection
+    from collector.work.campaigns import create_collection
 
     with reading("campaign"):
         settings = CollectionSettings(**choices)
@@ -43,9 +43,9 @@ def create(as_json: bool, **choices: Any) -> None:
 @in_app
 def edit(campaign_id: int, **changes: Any) -> None:
     """Change settings of a draft collection. The others stay, and its tasks are drawn again."""
-    from collector.campaigns import collection_of, find_campaign
-    from collector.errors import Refused
+    from collector.core.errors import Refused
     from collector.models.campaigns import Kind
+    from collector.work.campaigns import collection_of, find_campaign
 
     draft = collection_of(find_campaign(campaign_id))
     if draft.kind is Kind.STUDY:
@@ -54,8 +54,8 @@ def edit(campaign_id: int, **changes: Any) -> None:
 
 
 def edit_draft(draft: "Campaign", model: type[CampaignSettings], changes: dict[str, Any]) -> None:
-    from collector import drafts
-    from collector.errors import Refused
+    from collector.core.errors import Refused
+    from collector.work import drafts
 
     given = {name: value for name, value in changes.items() if value not in (None, ())}
     if not given:
@@ -72,8 +72,8 @@ def edit_draft(draft: "Campaign", model: type[CampaignSettings], changes: dict[s
 @in_app
 def rename(campaign_id: int, name: str) -> None:
     """Rename a collection or a study, with its validation."""
-    from collector import drafts
-    from collector.campaigns import collection_of, find_campaign
+    from collector.work import drafts
+    from collector.work.campaigns import collection_of, find_campaign
 
     found = collection_of(find_campaign(campaign_id))
     drafts.rename(found, name, ACTOR)
@@ -88,8 +88,8 @@ def rename(campaign_id: int, name: str) -> None:
 @in_app
 def delete(campaign_id: int) -> None:
     """Delete a draft or a rehearsal of a collection or a study, with its validation."""
-    from collector import drafts
-    from collector.campaigns import collection_of, find_campaign
+    from collector.work import drafts
+    from collector.work.campaigns import collection_of, find_campaign
 
     found = collection_of(find_campaign(campaign_id))
     drafts.delete(found, ACTOR)
@@ -101,8 +101,8 @@ def delete(campaign_id: int) -> None:
 @reading_app
 def list_campaigns(as_json: bool) -> None:
     """Show each collection, and how far it is."""
-    from collector.campaigns import collections
-    from collector.progress import funnel
+    from collector.sentences.progress import funnel
+    from collector.work.campaigns import collections
 
     rows = [
         {"name": each.name, "dataset": each.dataset.name, "rehearsal": each.rehearsal}
@@ -123,9 +123,9 @@ def list_campaigns(as_json: bool) -> None:
 @reading_app
 def variety(campaign_id: int, as_json: bool) -> None:
     """Distinct-n of the accepted sentences, and BLEU and ROUGE among paraphrases of one schema."""
-    from collector.campaigns import collection_of, find_campaign
-    from collector.errors import Refused
-    from collector.quality.variety import variety_of
+    from collector.core.errors import Refused
+    from collector.sentences.variety import variety_of
+    from collector.work.campaigns import collection_of, find_campaign
     from trainer.commands.measures import report_variety
 
     found = variety_of(collection_of(find_campaign(campaign_id)))

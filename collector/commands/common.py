@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from collector.core.home import DEFAULT_HOME
 from trainer.commands.common import PATH, print_json, report
 from trainer.errors import InputError
 
 if TYPE_CHECKING:
     from flask import Flask
 
-DEFAULT_HOME = Path("facetalk-data")
 ACTOR = "command line"  # who the audit log says ran a command
 OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, garbage takes a quarter of an export
 
@@ -46,7 +46,7 @@ def open_app(home: Path) -> "Flask":
 
 def fail_on_damage() -> None:
     """For a command that has given all that it could."""
-    from collector.damage.finding import Damaged, damage_met
+    from collector.core.damage.finding import Damaged, damage_met
 
     if found := damage_met():
         raise Damaged("Whatever needs a damaged row was left out.", found)
@@ -63,9 +63,9 @@ def in_app(
     @functools.wraps(command)
     def run(home: Path, **arguments: Any) -> None:
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-        from collector.damage.finding import blame, is_unexplained
-        from collector.damage.leaving_out import leaving_out_damage
-        from collector.database import db, reporting_failures
+        from collector.core.damage.finding import blame, is_unexplained
+        from collector.core.damage.leaving_out import leaving_out_damage
+        from collector.core.database import db, reporting_failures
 
         if not creates and not home.is_dir():
             raise InputError(f"{home}: no such folder; name the installation with --home")

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from collector.commands.common import fail_on_damage, in_app
+from collector.core.tables import FORMATS
 from trainer.commands.common import PATH
 from trainer.common.storage import writing_file
 
@@ -36,13 +37,11 @@ def _add_command(what: str) -> None:
     @click.option("--rehearsal", is_flag=True, help="Rehearsals' data instead of real data.")
     @in_app
     def command(out: Path, dataset: str | None, rehearsal: bool) -> None:
-        from collector import exports
+        from collector.sentences import exports
 
         ending = out.suffix.lower().lstrip(".")
         scope = exports.find_scope(dataset, rehearsal)
-        write_text(
-            out, exports.export(what, scope, ending if ending in exports.FORMATS else "json")
-        )
+        write_text(out, exports.export(what, scope, ending if ending in FORMATS else "json"))
 
 
 for table in _TABLES:

@@ -25,8 +25,8 @@ wait_option = click.option("--wait/--no-wait", default=True, help="Stay until th
 @in_app
 def rehearse(campaign_id: int, wait: bool, as_json: bool) -> None:
     """Send scripted workers through a campaign's pages; for a real one, those of a copy."""
-    from collector.campaigns import find_campaign
-    from collector.rehearsal.staging import start_rehearsal
+    from collector.jobs.staging import start_rehearsal
+    from collector.work.campaigns import find_campaign
 
     _follow(start_rehearsal(find_campaign(campaign_id), ACTOR), wait, as_json)
 
@@ -71,7 +71,7 @@ def list_jobs(as_json: bool) -> None:
 @in_app
 def cancel(job_id: int) -> None:
     """Stop a job. The dashboard can resume it."""
-    from collector.database import db
+    from collector.core.database import db
     from collector.jobs import queue
     from collector.models.jobs import Job
 
@@ -82,7 +82,7 @@ def cancel(job_id: int) -> None:
 
 
 def _follow(started: "Job", wait: bool, as_json: bool) -> None:
-    from collector.database import db
+    from collector.core.database import db
     from collector.jobs import queue
     from collector.models.jobs import JobState
 

@@ -46,8 +46,8 @@ from trainer.errors import InputError, reading
 @in_app
 def launch(campaign_id: int, dry_run: bool, yes: bool, as_json: bool, **choices: Any) -> None:
     """Show a campaign's cost, ask for confirmation, and open it. `serve` then recruits."""
-    from collector import following
-    from collector.campaigns import find_campaign
+    from collector.payments import following
+    from collector.work.campaigns import find_campaign
 
     if any(choices[f"validation_{name}"] for name in following.OWN_TERMS):
         choices["with_validation"] = True
@@ -72,7 +72,7 @@ def _add_state_command(name: str, state: str, summary: str) -> None:
     @campaign_argument
     @in_app
     def command(campaign_id: int) -> None:
-        from collector.database import db
+        from collector.core.database import db
         from collector.models.campaigns import CampaignState
         from collector.payments import launching, outbox
 
@@ -152,8 +152,8 @@ def import_mturk(
     campaign_id: int, results: Path, inform: tuple[str, ...], as_json: bool, **names: Any
 ) -> None:
     """Add the sentences of an old MTurk batch-results file to a campaign, for validation."""
-    from collector.campaigns import find_campaign
-    from collector.recruiters.mturk_batch import Columns, import_batch
+    from collector.work.campaigns import find_campaign
+    from collector.work.paraphrase.mturk_batch import Columns, import_batch
 
     if malformed := [pair for pair in inform if "=" not in pair]:
         raise InputError(f"--inform {malformed[0]}: write it as FACET=COLUMN")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from collector.commands.common import ACTOR, in_app, in_new_app
-from collector.errors import Refused
+from collector.core.errors import Refused
 from trainer.commands.common import PATH, json_option, report
 
 if TYPE_CHECKING:
@@ -89,7 +89,8 @@ def delete() -> None:
 @in_app
 def delete_dataset(dataset: str) -> None:
     """Delete all versions of DATASET or, given a fingerprint, that version."""
-    from collector.library import deleting, find, remove_deleted
+    from collector import removing as deleting
+    from collector.library import find, remove_deleted
     from collector.models.library import StoredDataset
 
     stored = find(StoredDataset, dataset)
@@ -104,7 +105,8 @@ def delete_dataset(dataset: str) -> None:
 @in_app
 def delete_run(run: str) -> None:
     """Delete RUN, and researchers' chats with it."""
-    from collector.library import deleting, remove_deleted
+    from collector import removing as deleting
+    from collector.library import remove_deleted
 
     deleted = deleting.delete_run(_only_run(run), ACTOR)
     remove_deleted()

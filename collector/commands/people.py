@@ -47,7 +47,7 @@ def erase(worker: str, yes: bool) -> None:
     WORKER is a platform id, an invited or typed name, a completion code or a pseudonym. Every
     worker who goes by it is erased.
     """
-    from collector import erasure, identities
+    from collector.people import erasure, identities
 
     found = identities.workers_named(worker, erased_too=True)
     if not yes and (present := [each for each in found if not each.erased_at]):
@@ -66,7 +66,7 @@ def erase(worker: str, yes: bool) -> None:
 @in_app
 def block(worker: str, reason: str) -> None:
     """Give a worker no more tasks, and buy their votes again. What they did is still paid."""
-    from collector import blocking, identities
+    from collector.people import blocking, identities
 
     for found in identities.workers_named(worker):
         click.echo(blocking.block(found, reason, ACTOR), err=True)
@@ -77,7 +77,7 @@ def block(worker: str, reason: str) -> None:
 @in_app
 def reinstate(worker: str) -> None:
     """Let a blocked worker work again, and count their votes again."""
-    from collector import blocking, identities
+    from collector.people import blocking, identities
 
     for found in identities.workers_named(worker):
         click.echo(blocking.reinstate(found, ACTOR), err=True)

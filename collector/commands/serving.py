@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from collector.commands.common import home_option, open_app
+from collector.core.chores import Chore
 from trainer.commands.common import PATH
 
 PORT = click.IntRange(0, 65535)
@@ -19,8 +20,9 @@ PORT = click.IntRange(0, 65535)
 def serve(home: Path, host: str, port: int, processes: int) -> None:
     """Run the app, with its background work. DATABASE_URL selects PostgreSQL."""
     gc.disable()  # collecting garbage takes a quarter of the start; `server.serve` resumes it
-    from collector import accounts, chores, server
-    from collector.database import db, reporting_failures
+    from collector import accounts, chores
+    from collector.core.database import db, reporting_failures
+    from collector.web import server
 
     listener, address = server.listen(host, port)
     app = open_app(home)
@@ -39,9 +41,10 @@ def serve(home: Path, host: str, port: int, processes: int) -> None:
 @click.option("--port", type=PORT, default=0, help="0 takes any free port.")
 def demo(home: Path, port: int) -> None:
     """Try the whole loop alone, on a sample catalog with scripted workers."""
-    from collector import chores, server
+    from collector import chores
     from collector.app import create_app
     from collector.demo import prepare, scripted
+    from collector.web import server
 
     listener, address = server.listen("127.0.0.1", port)
     app = create_app(home)  # never DATABASE_URL: that one holds real data
@@ -50,7 +53,7 @@ def demo(home: Path, port: int) -> None:
         entrance = prepare.prepare_demo()
     click.echo("The demo is ready. Open this address; Ctrl+C stops it.", err=True)
     click.echo(address + entrance)
-    server.serve(app, listener, 1, [*chores.CHORES, chores.Chore(scripted.keep_company, 1)])
+    server.serve(app, listener, 1, [*chores.CHORES, Chore(scripted.keep_company, 1)])
 
 
 COMMANDS = [serve, demo]

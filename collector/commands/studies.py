@@ -10,7 +10,7 @@ from collector.commands.campaigns import edit_draft, row_id
 from collector.commands.common import in_app, reading_app, report_each
 from collector.commands.exports import write_text
 from collector.commands.options import settings_options
-from collector.study.settings import Design, StudySettings
+from collector.work.study.settings import Design, StudySettings
 from trainer.commands.common import PATH, json_option, report
 from trainer.errors import reading
 
@@ -27,7 +27,7 @@ def study() -> None:
 @json_option
 def size(as_json: bool, **choices: Any) -> None:
     """Say how many dialogues it takes to detect a difference in success."""
-    from collector.study import sizing
+    from collector.work.study import sizing
 
     with reading("study size"):
         design = Design(**choices)
@@ -41,8 +41,8 @@ def size(as_json: bool, **choices: Any) -> None:
 @in_app
 def create(as_json: bool, **choices: Any) -> None:
     """Draft a study of two or more RUNS, named as in `add run`."""
-    from collector.study import sizing
-    from collector.study.creating import create_study
+    from collector.work.study import sizing
+    from collector.work.study.creating import create_study
 
     with reading("study"):
         settings = StudySettings(**choices)
@@ -60,7 +60,7 @@ def create(as_json: bool, **choices: Any) -> None:
 @in_app
 def edit(study_id: int, **changes: Any) -> None:
     """Change the RUNS or settings of a draft. The others stay, and its tasks are drawn again."""
-    from collector.study.creating import find_study
+    from collector.work.study.creating import find_study
 
     edit_draft(find_study(study_id).campaign, StudySettings, changes)
 
@@ -70,9 +70,9 @@ def edit(study_id: int, **changes: Any) -> None:
 @reading_app
 def list_studies(as_json: bool) -> None:
     """Show each study, and how far it is."""
-    from collector.study.corrections import count_waiting
-    from collector.study.creating import studies
-    from collector.study.outcomes import count_finished
+    from collector.work.study.corrections import count_waiting
+    from collector.work.study.creating import studies
+    from collector.work.study.outcomes import count_finished
 
     rows = [
         {"study": each.id, "validation": each.campaign.validation_id, "name": each.campaign.name}
@@ -92,8 +92,8 @@ def list_studies(as_json: bool) -> None:
 @reading_app
 def results(study_id: int, as_json: bool) -> None:
     """Show each agent's figures, with people and simulated, and the tests between agents."""
-    from collector.study.creating import find_study
-    from collector.study.results import in_words, results_of
+    from collector.work.study.creating import find_study
+    from collector.work.study.results import in_words, results_of
 
     found = results_of(find_study(study_id))
     report(asdict(found) if as_json else in_words(found), as_json)
@@ -113,9 +113,9 @@ def estimate(study_id: int, run: str, clip: float | None, as_json: bool) -> None
     """Estimate from the log how RUN, named as in `add run`, would have done with these people."""
     from collector import library
     from collector.models.library import StoredRun
-    from collector.study.creating import find_study
-    from collector.study.off_policy import estimate_run
-    from collector.study.results import line
+    from collector.work.study.creating import find_study
+    from collector.work.study.off_policy import estimate_run
+    from collector.work.study.results import line
 
     found = estimate_run(find_study(study_id), library.find(StoredRun, run), clip)
     if as_json:
@@ -138,8 +138,8 @@ def estimate(study_id: int, run: str, clip: float | None, as_json: bool) -> None
 @in_app
 def export(study_id: int, table: str, out: Path) -> None:
     """Write a row for each dialogue, turn or figure. Workers appear by pseudonym."""
-    from collector.study import exports
-    from collector.study.creating import find_study
+    from collector.work.study import exports
+    from collector.work.study.creating import find_study
 
     write_text(out, exports.export(find_study(study_id), table, out.suffix.lower().lstrip(".")))
 
@@ -150,8 +150,8 @@ def export(study_id: int, table: str, out: Path) -> None:
 @in_app
 def validate(study_id: int, as_json: bool) -> None:
     """Send the misread turns to the study's validation campaign."""
-    from collector.study.corrections import send_all
-    from collector.study.creating import find_study
+    from collector.work.study.corrections import send_all
+    from collector.work.study.creating import find_study
 
     turns, sentences = send_all(find_study(study_id))
     report({"turns": turns, "sentences": sentences}, as_json)

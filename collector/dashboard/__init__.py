@@ -5,8 +5,8 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from flask_wtf import CSRFProtect
 
-from collector.damage.finding import damage_met, in_words
-from collector.damage.leaving_out import leaving_out_damage
+from collector.core.damage.finding import damage_met, in_words
+from collector.core.damage.leaving_out import leaving_out_damage
 from collector.dashboard import (
     campaigns,
     chat,

@@ -13,12 +13,12 @@ from collector.models.library import StoredDataset, StoredRun
 from collector.models.payments import Launch
 from collector.models.studies import Study
 from collector.payments import statements
-from collector.progress import Funnel
 from collector.recruiters.invites import invites_of
 from collector.recruiters.registry import LINK
-from collector.study.corrections import count_waiting
-from collector.study.outcomes import count_finished
+from collector.sentences.progress import Funnel
 from collector.tasks.leasing import tasks_wanted
+from collector.work.study.corrections import count_waiting
+from collector.work.study.outcomes import count_finished
 from trainer.common.wording import counted
 
 

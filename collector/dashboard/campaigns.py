@@ -5,23 +5,24 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
-from collector import costs, exports
-from collector.campaigns import collection_of
+from collector.core.database import db
 from collector.dashboard import drafts
 from collector.dashboard.common import LARGEST_ID, download_of, get_or_404, noting, paged
-from collector.database import db
+from collector.jobs import staging
 from collector.library import newest_first
 from collector.library.finding import versions_of
 from collector.models.campaigns import Campaign, Kind
 from collector.models.library import StoredDataset
 from collector.models.workers import RESEARCHER
-from collector.preview import example
-from collector.progress import coverage_map, funnel
-from collector.quality.aggregation import agreement
-from collector.quality.verdicts import vote_table
-from collector.rehearsal import staging
-from collector.settings import CollectionSettings
+from collector.payments import costs
+from collector.sentences import exports
+from collector.sentences.aggregation import agreement
+from collector.sentences.progress import coverage_map, funnel
+from collector.sentences.verdicts import vote_table
 from collector.tasks.submissions import find_worker, resume_or_start, work_url
+from collector.work.campaigns import collection_of
+from collector.work.preview import example
+from collector.work.settings import CollectionSettings
 from trainer.language.phrasebook import ENOUGH_COLLECTED
 
 AGREEMENT_VOTES = 5000  # the latest

@@ -5,12 +5,12 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import joinedload, selectinload
 from werkzeug.exceptions import NotFound
 
-from collector import chat
+from collector.core.database import db
+from collector.core.errors import Refused
 from collector.dashboard.common import audit, get_or_404, noting, paged
 from collector.dashboard.forms import own_address
 from collector.dashboard.upkeep import get_if_there
-from collector.database import db
-from collector.errors import Refused
+from collector.library import chat
 from collector.models.chats import Conversation, Exchange
 from collector.models.library import StoredRun
 

@@ -12,10 +12,10 @@ from flask_sqlalchemy.pagination import Pagination
 from pydantic import ValidationError
 
 from collector import accounts
-from collector.damage import finding
-from collector.database import Record, db
-from collector.errors import as_sentence
-from collector.exports import FORMATS
+from collector.core.damage import finding
+from collector.core.database import Record, db
+from collector.core.errors import as_sentence
+from collector.core.tables import FORMATS
 from trainer.errors import InputError, problems
 
 PAGE_SIZE = 50

@@ -9,13 +9,13 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from collector import datasets, facet_edits, library
+from collector import library, removing
+from collector.core.database import db
 from collector.dashboard import upkeep
 from collector.dashboard.common import audit, get_or_404, noting
 from collector.dashboard.uploads import Upload, given_name, receiving
-from collector.database import db
-from collector.facet_edits import Clash, FacetEdit
-from collector.library import deleting, naming
+from collector.library import facet_edits, naming, showing
+from collector.library.facet_edits import Clash, FacetEdit
 from collector.models.library import StoredDataset
 from trainer.data.dataset import Dataset
 from trainer.data.importing import import_source
@@ -82,13 +82,13 @@ def show(dataset_id: int) -> ResponseReturnValue:
     contents: dict[str, object] = {}
     with noting(errors):  # a damaged one must be shown too, or it could not be deleted
         dataset = library.open_dataset(stored)
-        contents = {"about": dataset.describe(), "histograms": datasets.histograms(dataset)}
+        contents = {"about": dataset.describe(), "histograms": showing.histograms(dataset)}
     page = render_template(
         "dashboard/datasets/dataset.html",
         stored=stored,
         versions=versions,
-        uses=deleting.uses_of_dataset(versions),
-        own_uses=deleting.uses_of_dataset([stored]),
+        uses=removing.uses_of_dataset(versions),
+        own_uses=removing.uses_of_dataset([stored]),
         damage=errors.get(""),
         **contents,
     )
@@ -103,12 +103,12 @@ def rename(dataset_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/<int:dataset_id>/delete")
 def delete(dataset_id: int) -> ResponseReturnValue:
-    return upkeep.delete(StoredDataset, dataset_id, deleting.delete_dataset)
+    return upkeep.delete(StoredDataset, dataset_id, removing.delete_dataset)
 
 
 @blueprint.post("/<int:dataset_id>/delete-version")
 def delete_version(dataset_id: int) -> ResponseReturnValue:
-    only_this = partial(deleting.delete_dataset, only_version=True)
+    only_this = partial(removing.delete_dataset, only_version=True)
     return upkeep.delete(StoredDataset, dataset_id, only_this)
 
 
@@ -116,7 +116,7 @@ def delete_version(dataset_id: int) -> ResponseReturnValue:
 def edit(dataset_id: int, number: int) -> ResponseReturnValue:
     stored = get_or_404(StoredDataset, dataset_id)
     dataset, errors = library.open_dataset(stored), dict[str, str]()
-    histogram = (datasets.histograms(dataset)[number : number + 1] or abort(404))[0]
+    histogram = (showing.histograms(dataset)[number : number + 1] or abort(404))[0]
     facet, overrules = histogram.facet, request.form.get("overrules")
     if request.method == "POST":
         with noting(errors):
@@ -128,7 +128,7 @@ def edit(dataset_id: int, number: int) -> ResponseReturnValue:
     fields = FacetEdit.model_json_schema()["properties"]
     for name, value in facet_edits.unedited(dataset, facet.name):
         fields[name]["default"] = value
-    numbers = datasets.numbers_of(dataset, facet.name) if facet.bounds else None
+    numbers = showing.numbers_of(dataset, facet.name) if facet.bounds else None
     page = render_template(
         "dashboard/datasets/facet.html",
         stored=stored,

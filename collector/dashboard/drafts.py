@@ -4,13 +4,13 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
-from collector import deleting, drafts
-from collector.campaigns import collection_of
+from collector.core.database import Json, db
+from collector.core.errors import Refused
 from collector.dashboard.common import get_or_404
-from collector.database import Json, db
-from collector.errors import Refused
 from collector.models.campaigns import Campaign, Kind
-from collector.settings import CampaignSettings
+from collector.work import deleting, drafts
+from collector.work.campaigns import collection_of
+from collector.work.settings import CampaignSettings
 
 blueprint = Blueprint("drafts", __name__, url_prefix="/campaigns/<int:campaign_id>")
 blueprint.add_app_template_global(deleting.why_not_editable)

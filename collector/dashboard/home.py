@@ -2,12 +2,12 @@
 
 from flask import Blueprint, render_template
 
-from collector.campaigns import collections
 from collector.dashboard.advice import next_steps
 from collector.library import newest_first
 from collector.models.library import StoredDataset, StoredRun
-from collector.progress import funnel
-from collector.study.creating import studies
+from collector.sentences.progress import funnel
+from collector.work.campaigns import collections
+from collector.work.study.creating import studies
 
 blueprint = Blueprint("home", __name__)
 

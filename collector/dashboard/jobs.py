@@ -4,9 +4,9 @@ from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
+from collector.core.database import db
 from collector.dashboard.common import audit, get_or_404
 from collector.dashboard.upkeep import get_if_there
-from collector.database import db
 from collector.jobs import queue
 from collector.models.jobs import Job, JobState
 

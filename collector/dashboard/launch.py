@@ -4,19 +4,18 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
-from collector import costs, following
-from collector.campaigns import collection_of
+from collector.core.database import db
+from collector.core.errors import Refused
 from collector.dashboard.common import get_or_404
-from collector.database import db
-from collector.errors import Refused
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import Launch
-from collector.payments import launching, statements
+from collector.pages.terms import work_in_words
+from collector.payments import costs, following, launching, statements
 from collector.payments.amounts import money
 from collector.payments.earnings import bonus_rule
 from collector.recruiters import invites
 from collector.recruiters.registry import RECRUITERS
-from collector.tasks.terms import work_in_words
+from collector.work.campaigns import collection_of
 from trainer.errors import InputError
 
 blueprint = Blueprint("launch", __name__, url_prefix="/campaigns/<int:campaign_id>")

@@ -19,9 +19,9 @@ from itsdangerous import BadData, URLSafeTimedSerializer
 from werkzeug.datastructures import MultiDict
 
 from collector import accounts
+from collector.core.database import db
+from collector.core.errors import Refused
 from collector.dashboard import forms, refusals
-from collector.database import db
-from collector.errors import Refused
 from collector.models.accounts import Account
 
 PUBLIC = {"dashboard.login.form", "dashboard.login.enter"}

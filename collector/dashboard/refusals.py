@@ -12,13 +12,13 @@ from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import HTTPException
 from werkzeug.test import EnvironBuilder
 
-from collector import web
-from collector.damage.finding import blame, damage_met
-from collector.damage.leaving_out import leaving_out_damage
+from collector.core.damage.finding import blame, damage_met
+from collector.core.damage.leaving_out import leaving_out_damage
+from collector.core.database import db
+from collector.core.errors import in_sentences
 from collector.dashboard import forms
 from collector.dashboard.refilling import refill
-from collector.database import db
-from collector.errors import in_sentences
+from collector.web import responses
 from trainer.errors import InputError
 
 STALE = "Your login changed while this page was open, so nothing was done. Please send it again."
@@ -33,7 +33,7 @@ def refused(error: Exception) -> ResponseReturnValue:
     db.session.rollback()
     if isinstance(error, ValidationError):
         error = blame(error) if damage_met() else InputError(in_sentences(error))
-    title, message, status = web.explain(error)
+    title, message, status = responses.explain(error)
     if not _logged_in():
         return render_template("error.html", title=title, message=message), status
     if request.method != "POST":
@@ -70,7 +70,7 @@ def _draw(address: str) -> str | None:
     outer = dict(session)
     with current_app.request_context(environ):
         session.update(outer)
-        if not web.is_dashboard() or request.blueprint == "dashboard.login":
+        if not responses.is_dashboard() or request.blueprint == "dashboard.login":
             return None
         try:
             page = leaving_out_damage(current_app.dispatch_request)

@@ -16,10 +16,10 @@ from filelock import FileLock
 from flask import Response, current_app, flash, request, session
 from flask_login import current_user
 
+from collector.core.database import db, insert_once
+from collector.core.errors import Refused
+from collector.core.home import current_home
 from collector.dashboard import forms
-from collector.database import db, insert_once
-from collector.errors import Refused
-from collector.home import current_home
 from collector.models.receipts import Receipt
 
 KEPT_DAYS = 30

@@ -5,18 +5,18 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
-from collector import chat, library
+from collector import library, removing
+from collector.core.database import db
 from collector.dashboard import upkeep
 from collector.dashboard.common import audit, get_or_404, noting, paged
 from collector.dashboard.uploads import given_name, receiving
-from collector.database import db
 from collector.jobs import queue, training
 from collector.jobs.settings import TrainingSettings
-from collector.library import deleting, finding
+from collector.library import chat, finding
 from collector.models.chats import Conversation
 from collector.models.jobs import JobKind
 from collector.models.library import StoredDataset, StoredRun
-from collector.study.settings import MOST_AGENTS
+from collector.work.study.settings import MOST_AGENTS
 
 blueprint = Blueprint("runs", __name__, url_prefix="/runs")
 
@@ -70,7 +70,7 @@ def show(run_id: int) -> str:
         datasets=_datasets(),
         namesakes=finding.named(StoredRun, run.name),
         chats=db.session.scalar(chats),
-        uses=deleting.uses_of_run(run),
+        uses=removing.uses_of_run(run),
     )
 
 
@@ -81,7 +81,7 @@ def rename(run_id: int) -> ResponseReturnValue:
 
 @blueprint.post("/<int:run_id>/delete")
 def delete(run_id: int) -> ResponseReturnValue:
-    return upkeep.delete(StoredRun, run_id, deleting.delete_run)
+    return upkeep.delete(StoredRun, run_id, removing.delete_run)
 
 
 @blueprint.post("/<int:run_id>/measure")

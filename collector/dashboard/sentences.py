@@ -5,16 +5,16 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import selectinload
 
-from collector import harvest
+from collector.core.database import db
+from collector.core.errors import Refused
 from collector.dashboard.common import LARGEST_ID, audit, get_or_404, paged
-from collector.database import db
-from collector.errors import Refused
 from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Task
-from collector.quality.verdicts import overrule, overrule_all
-from collector.review import VIEWS, Search
-from collector.tasks.marking import marked_spans
+from collector.sentences import harvest
+from collector.sentences.marking import marked_spans
+from collector.sentences.review import VIEWS, Search
+from collector.sentences.verdicts import overrule, overrule_all
 from trainer.data.spec import placeholder_name
 from trainer.errors import reading
 from trainer.language.templates import Template

@@ -6,12 +6,12 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
 from collector import accounts
+from collector.core.database import db
+from collector.core.errors import Refused
+from collector.core.text import tidy
 from collector.dashboard import login
 from collector.dashboard.common import audit, get_or_404, paged
-from collector.database import db
-from collector.errors import Refused
 from collector.models.accounts import Account, AuditEntry
-from collector.quality.checks import tidy
 
 blueprint = Blueprint("team", __name__)
 

@@ -8,8 +8,8 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
 from collector import library
+from collector.core.database import Record, db
 from collector.dashboard.common import LARGEST_ID
-from collector.database import Record, db
 from collector.library import naming
 from collector.library.finding import S
 from collector.models.library import Stored

@@ -10,8 +10,8 @@ from flask import request
 from werkzeug.datastructures import FileStorage
 from werkzeug.security import safe_join
 
-from collector.errors import Refused
-from collector.home import current_home
+from collector.core.errors import Refused
+from collector.core.home import current_home
 from trainer.errors import InputError, reading
 
 

@@ -6,17 +6,17 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from sqlalchemy.orm import joinedload
 
-from collector import blocking, erasure, identities
+from collector.core.database import db
+from collector.core.errors import Refused
+from collector.core.text import tidy
 from collector.dashboard.common import get_or_404, paged
-from collector.database import db
-from collector.errors import Refused
 from collector.models.campaigns import Campaign
 from collector.models.payments import Payment, PaymentState
 from collector.models.workers import Submission, Worker
 from collector.payments import decisions
-from collector.quality import standing
-from collector.quality.checks import tidy
-from collector.review import Search
+from collector.people import blocking, erasure, identities
+from collector.sentences import standing
+from collector.sentences.review import Search
 
 LATEST_SENTENCES = 8
 

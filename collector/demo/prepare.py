@@ -6,20 +6,21 @@ import sys
 
 import sqlalchemy as sa
 
-from collector import accounts, campaigns, library
+from collector import accounts, library
+from collector.core.database import db
+from collector.core.errors import Refused
+from collector.core.home import current_home
 from collector.dashboard.login import entrance_path
-from collector.database import db
 from collector.demo import scripted
-from collector.errors import Refused
-from collector.harvest import harvest_new
-from collector.home import current_home
 from collector.models.accounts import Account
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset, StoredRun
 from collector.models.workers import Worker
 from collector.payments import launching
 from collector.payments.plan import Plan
-from collector.settings import CollectionSettings
+from collector.sentences.harvest import harvest_new
+from collector.work import campaigns
+from collector.work.settings import CollectionSettings
 
 
 def prepare_demo() -> str:

@@ -7,18 +7,18 @@ person has voted against it.
 import numpy as np
 import sqlalchemy as sa
 
-from collector import campaigns
-from collector.database import db, lock
-from collector.errors import Refused
-from collector.harvest import harvest_new
+from collector.core.database import db, lock
+from collector.core.errors import Refused
 from collector.library import open_dataset
 from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import LeaseState, Task
 from collector.models.workers import SCRIPTED, Submission
-from collector.rehearsal.voice import PACE_SECONDS, Voice
-from collector.tasks import flow, leasing
+from collector.sentences.harvest import harvest_new
+from collector.sentences.voice import PACE_SECONDS, Voice
+from collector.tasks import leasing
 from collector.tasks.submissions import find_worker, resume_or_start
+from collector.work import campaigns, flow
 from trainer.language.turns import Schema
 
 VOTERS, TRIES = 3, 10

@@ -13,9 +13,9 @@ import sqlalchemy as sa
 from flask import Flask, current_app
 
 from collector.accounts import audit
-from collector.database import db, lock
-from collector.errors import Refused
-from collector.home import current_home
+from collector.core.database import db, lock
+from collector.core.errors import Refused
+from collector.core.home import current_home
 from collector.models.jobs import ACTIVE, Job, JobKind, JobState
 
 SILENT_SECONDS = 120  # without a heartbeat, after which a job counts as lost
@@ -109,7 +109,7 @@ def _spawn(job_id: int, attempt: int) -> None:
     environment["DATABASE_URL"] = db.engine.url.render_as_string(hide_password=False)
     arguments = map(str, (current_home().folder, job_id, attempt))
     process = subprocess.Popen(
-        [sys.executable, "-m", "collector.jobs.process", *arguments],
+        [sys.executable, "-m", "collector.job", *arguments],
         env=environment,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,

@@ -4,19 +4,20 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
-from collector import exports, library
+from collector import library
 from collector.accounts import audit
-from collector.agents import folder_of, open_run
-from collector.damage.finding import damage_met, in_words
-from collector.damage.leaving_out import leaving_out_damage
-from collector.database import Json, db
-from collector.errors import Refused
+from collector.core.damage.finding import damage_met, in_words
+from collector.core.damage.leaving_out import leaving_out_damage
+from collector.core.database import Json, db
+from collector.core.errors import Refused
 from collector.jobs import queue
 from collector.jobs.settings import TrainingSettings
+from collector.library.agents import folder_of, open_run
 from collector.library.finding import lock_library
 from collector.library.naming import checked_name
 from collector.models.jobs import ACTIVE, Job, JobKind
 from collector.models.library import StoredDataset, StoredRun
+from collector.sentences import exports
 from trainer.common.progress import Progress
 from trainer.data.ontology import Ontology
 from trainer.language.templates import TemplateSet

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from collector.database import db
+from collector.core.database import db
 from collector.library.finding import latest_datasets, versions_of, with_fingerprint
 from collector.library.folders import keep_and_lock, open_dataset
 from collector.library.naming import checked_name, comes_from, free_name, rename_run

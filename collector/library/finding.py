@@ -4,10 +4,10 @@ from typing import TypeVar
 
 import sqlalchemy as sa
 
-from collector.database import db
-from collector.errors import Refused
+from collector.core.database import db
+from collector.core.errors import Refused
+from collector.core.text import tidy
 from collector.models.library import Stored, StoredDataset
-from collector.quality.checks import tidy
 
 S = TypeVar("S", bound=Stored)
 

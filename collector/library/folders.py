@@ -13,9 +13,9 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from collector.database import db
-from collector.errors import Refused
-from collector.home import current_home
+from collector.core.database import db
+from collector.core.errors import Refused
+from collector.core.home import current_home
 from collector.library.finding import lock_library, with_fingerprint
 from collector.models.library import Stored, StoredDataset, StoredRun
 from trainer.common import storage

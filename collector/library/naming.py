@@ -10,14 +10,14 @@ import re
 import sqlalchemy as sa
 
 from collector.accounts import audit
-from collector.database import db
-from collector.errors import Refused
+from collector.core.database import db
+from collector.core.errors import Refused
+from collector.core.text import tidy
 from collector.library.finding import lock_library, named, versions_of
 from collector.models.campaigns import Campaign
 from collector.models.jobs import Job
 from collector.models.library import Stored, StoredDataset, StoredRun
 from collector.models.tasks import Task
-from collector.quality.checks import tidy
 from trainer import limits
 
 _LONGEST_STEM = limits.NAME_LENGTH - len(" (999)")

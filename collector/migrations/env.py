@@ -5,8 +5,8 @@ from typing import Literal
 
 from alembic import context
 
-from collector.damage.cells import Checked
-from collector.database import db
+from collector.core.damage.cells import Checked
+from collector.core.database import db
 
 
 def render_plain_type(_: str, item: object, __: object) -> str | Literal[False]:

@@ -5,7 +5,7 @@ import time
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from collector.database import Base, Record
+from collector.core.database import Base, Record
 
 
 class Account(Record):

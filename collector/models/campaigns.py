@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from collector.database import Json, Record
+from collector.core.database import Json, Record
 from collector.models.library import FRESH_IDS, StoredDataset
 
 if TYPE_CHECKING:

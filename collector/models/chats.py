@@ -5,7 +5,7 @@ import time
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from collector.database import Json, Record
+from collector.core.database import Json, Record
 from collector.models.library import FRESH_IDS, StoredRun
 
 

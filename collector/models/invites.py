@@ -5,7 +5,7 @@ import secrets
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from collector.database import Record
+from collector.core.database import Record
 from collector.models.payments import Launch
 from collector.models.workers import Worker
 

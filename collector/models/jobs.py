@@ -6,7 +6,7 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from collector.database import Json, Record
+from collector.core.database import Json, Record
 from collector.models.campaigns import Campaign
 from collector.models.library import FRESH_IDS, StoredRun
 

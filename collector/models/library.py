@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from collector.database import Json, Record
+from collector.core.database import Json, Record
 from trainer.core.run_record import RunRecord
 
 # For rows that can be deleted. SQLite would give the next row the id that an open page still names.

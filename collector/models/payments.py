@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, ForeignKey, Index, UniqueConstraint, func
 from sqlalchemy.ext.hybrid import hybrid_property
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from collector.database import Json, Record
+from collector.core.database import Json, Record
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.workers import Submission, Worker
 from collector.recruiters.base import Posting, Quote, Terms, Visibility

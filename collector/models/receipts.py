@@ -4,7 +4,7 @@ import time
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from collector.database import Base
+from collector.core.database import Base
 
 
 class Receipt(Base):

@@ -8,7 +8,7 @@ from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.engine.default import DefaultExecutionContext
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from collector.database import Json, Record, partial_index
+from collector.core.database import Json, Record, partial_index
 from collector.models.campaigns import Campaign
 from collector.models.library import FRESH_IDS
 from collector.models.workers import Worker

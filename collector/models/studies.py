@@ -6,7 +6,7 @@ from enum import StrEnum
 from sqlalchemy import JSON, ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from collector.database import Base, Json, Record
+from collector.core.database import Base, Json, Record
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredRun
 from collector.models.sentences import Sentence

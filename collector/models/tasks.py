@@ -5,7 +5,7 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column
 
-from collector.database import Json, Record, partial_index
+from collector.core.database import Json, Record, partial_index
 
 
 class Task(Record):

@@ -7,7 +7,7 @@ from enum import StrEnum
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from collector.database import Base, Json, Record, partial_index
+from collector.core.database import Base, Json, Record, partial_index
 from collector.models.campaigns import Campaign
 
 # Two platforms that only rehearsals have: programs, and researchers trying the pages.

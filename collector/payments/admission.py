@@ -6,8 +6,8 @@ Each refusal is written for the worker. Callers hold the launch's lock, except f
 import math
 import time
 
-from collector.database import lock
-from collector.errors import Refused
+from collector.core.database import lock
+from collector.core.errors import Refused
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import IN_PLACE, Launch, Payment, PaymentState
 from collector.models.workers import PlaceState, Submission, Worker

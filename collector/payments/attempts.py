@@ -7,8 +7,8 @@ from typing import TypeVar
 
 from flask import current_app
 
-from collector.damage.finding import damage_met, in_words
-from collector.database import db
+from collector.core.damage.finding import damage_met, in_words
+from collector.core.database import db
 from collector.recruiters.base import TIMEOUT_SECONDS, PlatformError
 
 T = TypeVar("T")

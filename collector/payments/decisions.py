@@ -3,8 +3,8 @@
 from enum import StrEnum
 
 from collector.accounts import audit
-from collector.database import db
-from collector.errors import Refused
+from collector.core.database import db
+from collector.core.errors import Refused
 from collector.models.payments import IN_PLACE, Payment, PaymentState
 from collector.payments import earnings, ledger
 from collector.payments.amounts import money, share

@@ -8,7 +8,7 @@ import time
 
 from sqlalchemy import select
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import Campaign, Kind
 from collector.models.payments import Launch, Offer, Payment, PaymentState
 from collector.models.workers import PlaceState, Submission, Worker

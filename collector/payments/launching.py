@@ -11,22 +11,22 @@ from flask import current_app
 from sqlalchemy import select
 
 from collector.accounts import audit
-from collector.campaigns import collection_of, find_campaign
-from collector.database import db, lock
-from collector.errors import Refused
+from collector.core.database import db, lock
+from collector.core.errors import Refused
 from collector.models.campaigns import Campaign, CampaignState, Kind, Rule
 from collector.models.payments import Launch, new_code
 from collector.models.tasks import Task
+from collector.pages.terms import work_in_words
 from collector.payments import recruiting
 from collector.payments.amounts import money
 from collector.payments.earnings import bonus_rule
 from collector.payments.locking import lock_launch
 from collector.payments.plan import Plan
-from collector.quality.verdicts import MOST_VOTES, VOTES_TO_DECIDE
 from collector.recruiters.base import PlatformError, Quote, Rules, Terms
 from collector.recruiters.registry import LINK, RECRUITERS
+from collector.sentences.verdicts import MOST_VOTES, VOTES_TO_DECIDE
 from collector.tasks.leasing import tasks_wanted
-from collector.tasks.terms import work_in_words
+from collector.work.campaigns import collection_of, find_campaign
 from trainer.common.wording import counted
 
 PRIVATE_ENDINGS = (".local", ".localhost", ".localdomain", ".internal", ".lan", ".home.arpa")

@@ -8,7 +8,7 @@ lock.
 
 from sqlalchemy import case, func, select
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.payments import IN_PLACE, SETTLED, Launch, LedgerEntry, Payment, PaymentState
 from collector.payments.amounts import money
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.payments import Launch, Payment, PaymentState
 from collector.payments.attempts import attempt_each
 from collector.recruiters.base import Platform, Submission

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from collector.database import Record, db, lock
+from collector.core.database import Record, db, lock
 from collector.models.payments import Launch
 
 

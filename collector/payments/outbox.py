@@ -9,7 +9,7 @@ import time
 import sqlalchemy as sa
 from flask import current_app
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import CampaignState
 from collector.models.payments import SETTLED, Launch, Payment, PaymentState
 from collector.payments import ledger, listing, paying, recruiting, syncing

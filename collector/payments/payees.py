@@ -4,7 +4,7 @@ import unicodedata
 
 from sqlalchemy import select
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.payments import Payment, PaymentState
 from collector.models.workers import Worker
 

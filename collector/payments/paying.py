@@ -9,7 +9,7 @@ import random
 import time
 from dataclasses import replace
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.payments import Payment, PaymentState
 from collector.payments import earnings, ledger, syncing
 from collector.payments.attempts import attempt_each

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, ValidationInfo
 
-from collector.errors import Refused, in_sentences
+from collector.core.errors import Refused, in_sentences
 from collector.payments.amounts import parse_cents
 from collector.recruiters.base import Audience
 

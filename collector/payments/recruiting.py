@@ -3,8 +3,7 @@
 import random
 import time
 
-from collector.campaigns import collection_of
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import CLAIMING, IN_PLACE, Launch, Offer, PaymentState
 from collector.payments import admission, ledger
@@ -13,6 +12,7 @@ from collector.payments.locking import changing
 from collector.payments.syncing import time_allowed
 from collector.recruiters.base import Declined, Platform, PlatformError, Visibility
 from collector.tasks.leasing import tasks_wanted
+from collector.work.campaigns import collection_of
 
 
 def places_wanted(campaign: Campaign) -> int:

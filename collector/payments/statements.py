@@ -6,16 +6,16 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
-from collector.damage.finding import check_rows
-from collector.database import Json, db
-from collector.exports import Table, render
+from collector.core.damage.finding import check_rows
+from collector.core.database import Json, db
+from collector.core.tables import Table, render
+from collector.core.text import tidy
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import SETTLED, Launch, LedgerEntry, Payment, PaymentState
 from collector.payments import admission, earnings, ledger, recruiting
 from collector.payments.amounts import decimal_text, money
 from collector.payments.locking import changing
 from collector.payments.payees import name_key
-from collector.quality.checks import tidy
 from collector.recruiters.registry import LINK
 from collector.tasks import places
 from trainer.common.wording import counted

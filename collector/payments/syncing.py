@@ -10,7 +10,7 @@ from collections import Counter
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.payments import IN_PLACE, Launch, Payment, PaymentState
 from collector.models.workers import PlaceState
 from collector.payments import earnings, ledger

@@ -10,8 +10,8 @@ from collections.abc import Mapping
 
 from sqlalchemy import select
 
-from collector.database import db
-from collector.errors import Refused
+from collector.core.database import db
+from collector.core.errors import Refused
 from collector.models.payments import IN_PLACE, Launch, Payment, PaymentState
 from collector.models.workers import PlaceState, Submission
 from collector.payments import admission, earnings, syncing

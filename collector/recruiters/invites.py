@@ -11,8 +11,9 @@ from flask import current_app, has_request_context, request
 from itsdangerous import Signer
 from sqlalchemy import select
 
-from collector.database import db
-from collector.errors import Refused
+from collector.core.database import db
+from collector.core.errors import Refused
+from collector.core.text import tidy
 from collector.models.campaigns import CampaignState, Kind
 from collector.models.invites import Invite
 from collector.models.payments import Launch, new_code
@@ -21,7 +22,6 @@ from collector.payments import admission, earnings, ledger
 from collector.payments.amounts import money
 from collector.payments.locking import changing, lock_launch
 from collector.payments.payees import name_key
-from collector.quality.checks import tidy
 from collector.recruiters.registry import LINK
 from collector.tasks.submissions import find_worker, places_of
 from trainer.limits import INVITES, NAME_LENGTH

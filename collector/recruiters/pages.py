@@ -6,16 +6,16 @@ from flask import Blueprint, abort, current_app, redirect, render_template, requ
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
-from collector.database import db
-from collector.errors import Refused
+from collector.core.database import db
+from collector.core.errors import Refused
 from collector.models.invites import Invite
 from collector.models.payments import Launch, Payment
+from collector.pages import terms
+from collector.pages.work import preview
 from collector.payments.earnings import has_worked
 from collector.recruiters import arrivals, invites
 from collector.recruiters.base import NotRecruited, Platform, PlatformError
 from collector.recruiters.registry import recruiter_for
-from collector.tasks import terms
-from collector.tasks.pages import preview
 from collector.tasks.submissions import work_url
 
 blueprint = Blueprint("arrive", __name__)

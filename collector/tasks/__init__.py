@@ -1,1 +1,1 @@
-"""Workers' side of the app: submissions, leases, and each kind of work."""
+"""Places in a campaign, and the leases under which their workers hold tasks."""

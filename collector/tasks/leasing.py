@@ -9,12 +9,12 @@ import time
 
 import sqlalchemy as sa
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import Campaign
 from collector.models.tasks import Lease, LeaseState, Task
 from collector.models.workers import Submission
 from collector.tasks.eligibility import NEXT
-from collector.tasks.gold_schedule import next_gold
+from collector.work.validation.gold_schedule import next_gold
 
 IS_HELD = sa.text("lease.state = 'held'")  # a literal, which lets the partial index serve
 _IS_FREE = (Task.open_slots > 0) | Task.gold.is_not(None)

@@ -9,7 +9,7 @@ import time
 
 import sqlalchemy as sa
 
-from collector.database import db, lock
+from collector.core.database import db, lock
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.tasks import Lease, LeaseState
 from collector.models.workers import IS_WORKING, PlaceState, Submission

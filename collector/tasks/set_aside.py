@@ -6,9 +6,9 @@ Its slots go far below zero and keep counting there, so leasing needs no further
 import sqlalchemy as sa
 
 from collector.accounts import audit
-from collector.damage.cells import Unreadable
-from collector.damage.finding import Damage, in_words
-from collector.database import db
+from collector.core.damage.cells import Unreadable
+from collector.core.damage.finding import Damage, in_words
+from collector.core.database import db
 from collector.models.sentences import Sentence
 from collector.models.studies import Dialogue, StudyTurn
 from collector.models.tasks import Lease, LeaseState, Task

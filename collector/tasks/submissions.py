@@ -5,8 +5,8 @@ import time
 import sqlalchemy as sa
 from flask import url_for
 
-from collector.database import db, insert_once, lock
-from collector.errors import Refused
+from collector.core.database import db, insert_once, lock
+from collector.core.errors import Refused
 from collector.models.campaigns import Campaign
 from collector.models.workers import Submission, Worker
 from collector.tasks import places

@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.sentences import ACCEPTED
 
 

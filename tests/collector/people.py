@@ -6,7 +6,7 @@ from html import unescape
 
 import sqlalchemy as sa
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import Campaign
 from collector.models.tasks import Lease, Task
 from collector.tasks.submissions import find_worker, resume_or_start

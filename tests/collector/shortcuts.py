@@ -10,7 +10,7 @@ from jinja2 import BytecodeCache
 from werkzeug.security import generate_password_hash
 
 import collector
-from collector.database import db
+from collector.core.database import db
 
 
 class SharedBytecode(BytecodeCache):

@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from collector import throttle
 from collector.models.accounts import Account, LoginAttempt
 from collector.models.sentences import Sentence
 from collector.models.tasks import Lease, Task
 from collector.models.workers import Submission
+from collector.web import throttle
 from tests.collector.databases import on_sqlite
 from tests.collector.invariants import all_rows
 from tests.collector.people import Researcher, Visitor, rows
@@ -129,7 +129,7 @@ def test_secrets_stay_out_of_the_log_and_the_exports(
         for name in ("sentences.csv", "sentences.jsonl", "votes.csv", "templates.json")
     ]
     app.testing = False
-    monkeypatch.setattr("collector.tasks.flow.open_submission", lambda *_: 1 / 0)
+    monkeypatch.setattr("collector.work.flow.open_submission", lambda *_: 1 / 0)
     assert ann.reload().response.status_code == 500
     assert "Exception on /work/..." in caplog.text and rows(app, Sentence)[0].text in exported[1]
     (account,) = rows(app, Account)

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from collector.quality.aggregate_command import aggregate_command
-from collector.quality.aggregation import COLUMNS, aggregate, agreement
+from collector.commands.aggregate import aggregate_command
+from collector.sentences.aggregation import COLUMNS, aggregate, agreement
 from trainer.commands.common import Program
 
 

@@ -5,13 +5,13 @@ import random
 import pytest
 import sqlalchemy as sa
 
-from collector import erasure
-from collector.chores import weigh_votes
-from collector.database import db
+from collector.core.database import db
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Lease
 from collector.models.workers import Worker
-from collector.quality import standing, verdicts
+from collector.people import erasure
+from collector.sentences import standing, verdicts
+from collector.sentences.verdicts import weigh_votes
 from collector.tasks.leasing import tasks_wanted
 from collector.tasks.places import time_out
 from tests.collector.invariants import check_work

@@ -4,14 +4,14 @@ from playwright.sync_api import expect
 
 from collector import accounts
 from collector.__main__ import main
-from collector.campaigns import collections
-from collector.database import db
+from collector.core.database import db
 from collector.models.sentences import Sentence, Vote
 from collector.models.tasks import Task
 from collector.payments import launching
 from collector.payments.plan import Plan
 from collector.recruiters.invites import invite_people
-from collector.tasks.prompts import prompt_for
+from collector.sentences.prompts import prompt_for
+from collector.work.campaigns import collections
 from tests.collector.databases import on_sqlite
 from tests.collector.people import Visitor, rows
 from trainer.language.templates import read_templates

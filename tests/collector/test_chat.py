@@ -2,7 +2,7 @@ import pytest
 
 from collector import library
 from collector.app import create_app
-from collector.database import db
+from collector.core.database import db
 from collector.models.chats import Exchange
 from tests.collector.dashboard.pages import press
 from tests.collector.people import rows

@@ -2,11 +2,11 @@ import numpy as np
 import sqlalchemy as sa
 
 from benchmarks.aiming import work_needed
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import Aim, Campaign
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Task
-from collector.tasks.planning import aim_again
+from collector.work.paraphrase.planning import aim_again
 from tests.collector.people import rows
 from trainer.language.schemas import PLAIN
 from trainer.language.turns import Act, Schema

@@ -7,10 +7,10 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from collector import wal
 from collector.app import create_app
-from collector.damage.finding import all_damage
-from collector.database import db
+from collector.core import wal
+from collector.core.damage.finding import all_damage
+from collector.core.database import db
 from collector.models.tasks import Task
 from collector.tasks.set_aside import put_back_repaired
 from tests.collector.databases import DATABASES, fresh_database

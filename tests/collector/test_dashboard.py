@@ -3,7 +3,7 @@ import io
 import pytest
 
 from collector import accounts
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset
 from collector.models.tasks import Task

@@ -7,8 +7,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
 from collector.app import create_app
-from collector.database import db
-from collector.home import Home
+from collector.core.database import db
+from collector.core.home import Home
 from trainer.errors import InputError
 
 

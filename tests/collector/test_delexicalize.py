@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from collector.delexicalize.command import delexicalize_command
-from collector.delexicalize.sentences import delexicalize
-from collector.delexicalize.templates import template_from_spans
+from collector.commands.delexicalize import delexicalize_command
+from collector.sentences.delexicalize.sentences import delexicalize
+from collector.sentences.delexicalize.templates import template_from_spans
 from trainer.errors import InputError
 from trainer.language.ranges import range_phrases
 from trainer.language.starters import starter_templates
@@ -178,7 +178,7 @@ def test_the_command_prints_a_line_a_turn_and_ignores_given_spans(tmp_path):
 
 
 def test_delexicalizing_loads_neither_flask_nor_torch():
-    script = "import sys, collector.delexicalize.sentences; print(*sys.modules)"
+    script = "import sys, collector.sentences.delexicalize.sentences; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "rapidfuzz" in loaded
     assert not {"flask", "torch"} & set(loaded)

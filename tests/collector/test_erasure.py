@@ -7,17 +7,17 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from collector import wal
 from collector.app import create_app
-from collector.database import db
-from collector.harvest import harvest_new
+from collector.core import wal
+from collector.core.database import db
 from collector.models.accounts import AuditEntry
 from collector.models.campaigns import Campaign
 from collector.models.jobs import Job, JobKind, JobState
 from collector.models.sentences import Sentence
 from collector.models.tasks import Task
 from collector.models.workers import Worker
-from collector.progress import funnel
+from collector.sentences.harvest import harvest_new
+from collector.sentences.progress import funnel
 from tests.collector.dashboard.pages import press
 from tests.collector.invariants import all_rows, check_work
 from tests.collector.payments.lab import Lab

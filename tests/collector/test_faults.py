@@ -15,7 +15,7 @@ from click.testing import CliRunner
 from collector import library
 from collector.__main__ import main
 from collector.app import create_app
-from collector.database import db
+from collector.core.database import db
 from collector.models.sentences import Sentence, Vote
 from collector.models.tasks import Lease
 from tests.collector.databases import DATABASES, fresh_database, on_sqlite

@@ -5,13 +5,13 @@ import pytest
 import sqlalchemy as sa
 
 from benchmarks.gold import CONSTANT, OTHERS, work
-from collector.database import db
+from collector.core.database import db
 from collector.models.sentences import Sentence, Status, Vote
 from collector.models.tasks import Task
 from collector.models.workers import PlaceState, Submission, Worker
-from collector.quality.gold import make_gold
-from collector.quality.screening import GoldKind
 from collector.tasks.leasing import tasks_wanted
+from collector.work.validation.gold import make_gold
+from collector.work.validation.screening import GoldKind
 from tests.collector.people import Visitor, rows
 from tests.collector.validators import right_vote, task_of, wrong_vote
 from trainer.language.phrasebook import Phrasebook
@@ -73,7 +73,9 @@ def test_gold_is_not_handed_out_when_there_is_no_real_work(collect, arrive):
 
 
 def test_failing_later_stops_a_worker_and_buys_their_votes_again(app, collect, arrive, monkeypatch):
-    monkeypatch.setattr("collector.quality.screening.random.random", lambda: 0.99)  # gold is late
+    monkeypatch.setattr(
+        "collector.work.validation.screening.random.random", lambda: 0.99
+    )  # gold is late
     campaign = collect(votes_per_bundle=12, gold_per_bundle=4)
     ann = arrive(campaign, "ann")
     for _ in range(8):

@@ -11,7 +11,7 @@ from alembic.config import Config
 
 import collector
 from collector.app import create_app
-from collector.database import db
+from collector.core.database import db
 from collector.models.sentences import Sentence
 from tests.collector.databases import DATABASES, fresh_database
 from tests.collector.people import Researcher, Visitor, rows

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.sentences import Sentence, Vote
 from collector.models.tasks import Lease, Task

@@ -1,7 +1,7 @@
 import re
 
 from collector.models.sentences import Vote
-from collector.tasks.marking import reworded
+from collector.sentences.marking import reworded
 from tests.collector.people import rows
 
 

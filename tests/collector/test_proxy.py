@@ -16,7 +16,7 @@ from flask import request
 
 from collector import accounts
 from collector.app import create_app
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import CampaignState
 from collector.payments import launching
 from collector.payments.plan import Plan
@@ -30,7 +30,7 @@ CLIENT = "127.0.0.7"  # on loopback, but not the proxy's own address
 # `serve`, with one more page that says whom the app takes its visitor for.
 SERVER = """if True:
     import sys, flask
-    from collector import server
+    from collector.web import server
     from collector.commands.common import open_app
     app, (listener, address) = open_app(sys.argv[1]), server.listen("127.0.0.1", 0)
     app.add_url_rule("/me", "me", lambda: flask.request.remote_addr)

@@ -10,14 +10,14 @@ import sys
 import pytest
 import sqlalchemy as sa
 
-from collector.database import db
-from collector.harvest import harvest_new
+from collector.core.database import db
 from collector.models.accounts import AuditEntry
 from collector.models.sentences import Sentence, Status, Vote
 from collector.models.tasks import Task
 from collector.models.workers import Worker
+from collector.sentences.harvest import harvest_new
+from collector.sentences.prompts import prompt_for
 from collector.tasks.leasing import tasks_wanted
-from collector.tasks.prompts import prompt_for
 from tests.collector.people import rows
 from trainer.language.templates import TemplateSet, read_templates
 from trainer.language.turns import Schema, Turn

@@ -15,9 +15,9 @@ from click.testing import CliRunner
 
 from collector import library
 from collector.__main__ import main
-from collector.campaigns import collections
-from collector.database import db
+from collector.core.database import db
 from collector.models.sentences import Sentence
+from collector.work.campaigns import collections
 from tests.collector.people import Visitor, rows
 
 
@@ -49,13 +49,13 @@ def test_the_first_start_prints_a_password_that_works(tmp_path, database_url):
 
 def test_collecting_loads_no_torch(sample_dataset, tmp_path):
     script = """if True:
-        import sys, collector.server
+        import sys, collector.web.server
         from collector import chores
         from collector.__main__ import main
         from collector.app import create_app
-        from collector.campaigns import find_campaign
+        from collector.work.campaigns import find_campaign
         from collector.models.jobs import Job
-        from collector.rehearsal.conducting import rehearse
+        from collector.jobs.rehearsing import rehearse
         from trainer.common.progress import quietly
 
         def run(line):

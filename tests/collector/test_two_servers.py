@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from werkzeug import Request, Response
 
 from collector import library
-from collector.database import db
+from collector.core.database import db
 from collector.models.chats import Exchange
 from collector.models.payments import Launch, PaymentState
 from collector.models.sentences import Sentence

@@ -2,14 +2,14 @@
 
 from playwright.sync_api import expect
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence, Vote
 from collector.models.workers import Worker
 from collector.payments import launching
 from collector.payments.plan import Plan
-from collector.quality import standing
 from collector.recruiters.invites import open_invite
+from collector.sentences import standing
 from tests.collector.databases import on_sqlite
 from tests.collector.people import Visitor, rows
 from tests.collector.test_browser import PHONE, enter, press

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from collector.chores import weigh_votes
-from collector.database import db
+from collector.core.database import db
 from collector.models.sentences import Sentence, Status, Vote
 from collector.models.workers import Submission
+from collector.sentences.verdicts import weigh_votes
 from tests.collector.people import rows
 
 

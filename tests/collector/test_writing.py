@@ -2,13 +2,13 @@ import pytest
 import sqlalchemy as sa
 
 from collector.app import create_app
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence
 from collector.models.tasks import Lease, Task
 from collector.models.workers import ConsentForm, PlaceState, Submission
-from collector.quality.flags import sentence_flags
-from collector.tasks.prompts import prompt_for, spell_out
+from collector.sentences.flags import sentence_flags
+from collector.sentences.prompts import prompt_for, spell_out
 from tests.collector.people import Visitor, rows
 from trainer.data.ontology import Ontology
 from trainer.language.turns import Schema

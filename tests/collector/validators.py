@@ -1,6 +1,6 @@
 """What a validator who makes no mistake would answer."""
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.tasks import Lease, Task
 
 

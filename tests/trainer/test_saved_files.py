@@ -6,7 +6,7 @@ import openpyxl
 import pytest
 from click.testing import CliRunner
 
-from collector.delexicalize.command import delexicalize_command
+from collector.commands.delexicalize import delexicalize_command
 from trainer.data.ontology import Ontology
 from trainer.data.readers.attributes import read_attributes
 from trainer.data.readers.table import TableOptions, read_tables

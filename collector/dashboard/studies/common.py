@@ -2,8 +2,8 @@
 
 from flask import abort
 
+from collector.core.database import db
 from collector.dashboard.common import get_or_404
-from collector.database import db
 from collector.models.campaigns import Campaign
 from collector.models.studies import Study
 

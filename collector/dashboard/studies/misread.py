@@ -3,12 +3,12 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from collector.core.database import db
 from collector.dashboard.common import get_or_404, paged
 from collector.dashboard.studies.common import PREFIX, study_or_404
-from collector.database import db
 from collector.models.studies import StudyTurn
-from collector.study import corrections
-from collector.study.faults import contradictions
+from collector.work.study import corrections
+from collector.work.study.faults import contradictions
 
 blueprint = Blueprint("misread", __name__, url_prefix=f"{PREFIX}/misread")
 

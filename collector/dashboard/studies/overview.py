@@ -11,13 +11,13 @@ from collector.dashboard.studies.common import study_or_404
 from collector.library import newest_first
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredRun
-from collector.progress import funnel
-from collector.study import exports, sizing
-from collector.study.corrections import count_waiting
-from collector.study.creating import studies
-from collector.study.outcomes import count_finished
-from collector.study.settings import MOST_AGENTS, Design, StudySettings
+from collector.sentences.progress import funnel
 from collector.tasks.leasing import tasks_wanted
+from collector.work.study import exports, sizing
+from collector.work.study.corrections import count_waiting
+from collector.work.study.creating import studies
+from collector.work.study.outcomes import count_finished
+from collector.work.study.settings import MOST_AGENTS, Design, StudySettings
 from trainer.common.wording import counted
 
 ASSUMED = ["baseline", "difference", "power"]  # of a design, and no part of a study

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, NamedTuple
 from flask import Blueprint, render_template, request
 
 from collector import library
+from collector.core.errors import Refused
 from collector.dashboard.studies.common import PREFIX, study_or_404
-from collector.errors import Refused
 from collector.models.library import StoredRun
 from collector.models.studies import Study
-from collector.study.measures import LABELS
-from collector.study.outcomes import Ending
-from collector.study.results import FEW_WORKERS, Results, results_of, written, written_p
+from collector.work.study.measures import LABELS
+from collector.work.study.outcomes import Ending
+from collector.work.study.results import FEW_WORKERS, Results, results_of, written, written_p
 
 if TYPE_CHECKING:
-    from collector.study.off_policy import OffPolicy
+    from collector.work.study.off_policy import OffPolicy
 
 MOST_REPLAYED = 2000  # dialogues, within the time that a page may take
 PLOTTED = ("success_rate", "average_return", "average_turns")
@@ -62,7 +62,7 @@ def show(campaign_id: int) -> str:
 
 def _estimate(study: Study, run: str, dialogues: int) -> "OffPolicy":
     # Imported here, so that a process that only collects never loads torch.
-    from collector.study.off_policy import estimate_run
+    from collector.work.study.off_policy import estimate_run
 
     stored = library.find(StoredRun, run)
     if dialogues > MOST_REPLAYED:

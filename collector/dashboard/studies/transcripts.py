@@ -6,8 +6,8 @@ from sqlalchemy.orm import joinedload, selectinload
 from collector.dashboard.common import get_or_404, paged
 from collector.dashboard.studies.common import PREFIX, study_or_404
 from collector.models.studies import Arm, Dialogue
-from collector.study.faults import contradictions
-from collector.study.outcomes import ENDING, Ending, dialogues_of, outcomes
+from collector.work.study.faults import contradictions
+from collector.work.study.outcomes import ENDING, Ending, dialogues_of, outcomes
 
 blueprint = Blueprint("transcripts", __name__, url_prefix=f"{PREFIX}/transcripts")
 

@@ -2,8 +2,8 @@ import time
 
 import pytest
 
+from collector.job import Attempt
 from collector.jobs import queue
-from collector.jobs.process import Attempt
 from collector.models.jobs import Job
 from tests.collector.people import rows
 from tests.collector.study.conftest import agents, join, open_study, run_folders  # noqa: F401

@@ -3,7 +3,8 @@ import zipfile
 
 import pytest
 
-from collector import facet_edits, library
+from collector import library
+from collector.library import facet_edits
 from collector.models.library import StoredDataset
 from collector.models.tasks import Task
 from tests.collector.people import rows

@@ -6,10 +6,9 @@ import pytest
 import sqlalchemy as sa
 from click.testing import CliRunner
 
-from collector import drafts
 from collector.__main__ import main
+from collector.core.database import db
 from collector.dashboard.charts import axis
-from collector.database import db
 from collector.jobs import queue
 from collector.models.campaigns import Campaign
 from collector.models.jobs import Job
@@ -17,6 +16,7 @@ from collector.models.library import StoredRun
 from collector.models.studies import Study
 from collector.models.tasks import Task
 from collector.models.workers import Worker
+from collector.work import drafts
 from tests.collector.dashboard.pages import filled, form_on, prepare, press
 from tests.collector.databases import on_sqlite
 from tests.collector.invariants import all_rows
@@ -100,7 +100,7 @@ def test_a_draft_study_is_edited_though_it_kept_no_settings(app, open_study, res
 def test_a_rehearsal_goes_whole_and_real_work_stays(
     app, draft, open_study, researcher, jobs_inline, run, monkeypatch
 ):
-    monkeypatch.setattr("collector.rehearsal.conducting.WORKERS", 1)
+    monkeypatch.setattr("collector.jobs.rehearsing.WORKERS", 1)
     launched = open_study(dialogues=4)
     Visitor(app, draft, "ann").get_ready().write()  # as an imported batch leaves a draft
     for campaign, reason in ((launched, "has been launched"), (draft, "real workers wrote")):

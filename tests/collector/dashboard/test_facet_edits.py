@@ -1,7 +1,8 @@
 """Edits of facets that meet: from older forms, at the same moment, and with equal labels."""
 
-from collector import facet_edits, library
-from collector.database import db
+from collector import library
+from collector.core.database import db
+from collector.library import facet_edits
 from collector.models.library import StoredDataset
 from tests.collector.dashboard.pages import prepare, press
 from tests.collector.dashboard.test_datasets import opened, upload

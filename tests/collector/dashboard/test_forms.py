@@ -8,13 +8,13 @@ import sqlalchemy as sa
 from pydantic import BaseModel, Field, ValidationError
 
 from collector.app import create_app
-from collector.campaigns import find_campaign
-from collector.database import db
+from collector.core.database import db
 from collector.jobs import queue
 from collector.models.accounts import AuditEntry
 from collector.models.invites import Invite
 from collector.payments import launching
 from collector.payments.plan import read_plan
+from collector.work.campaigns import find_campaign
 from tests.collector.dashboard.pages import crawl, filled, form_on, prepare, press
 from tests.collector.dashboard.test_team import password_on
 from tests.collector.databases import on_sqlite

@@ -5,10 +5,10 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 from collector import accounts
-from collector.database import db
-from collector.harvest import harvest_new
+from collector.core.database import db
 from collector.models.invites import Invite
 from collector.models.library import StoredRun
+from collector.sentences.harvest import harvest_new
 from tests.collector.databases import on_sqlite
 from tests.collector.people import Visitor, rows
 from tests.collector.study.conftest import with_rule

@@ -7,16 +7,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from click.testing import CliRunner
 
-from collector import exports, library
+from collector import library, removing
 from collector.__main__ import main
-from collector.database import db
+from collector.core.database import db
 from collector.jobs import queue
-from collector.library import deleting
 from collector.models.accounts import AuditEntry
 from collector.models.chats import Conversation
 from collector.models.jobs import Job
 from collector.models.library import StoredDataset, StoredRun
 from collector.models.tasks import Task
+from collector.sentences import exports
 from tests.collector.dashboard.pages import form_on, prepare, press
 from tests.collector.dashboard.test_datasets import ITEMS, upload
 from tests.collector.people import rows
@@ -123,7 +123,7 @@ def test_files_go_only_once_no_row_and_no_backup_needs_them(app, sample_dataset)
     def add_and_delete():
         stored = library.add_dataset(sample_dataset.folder, "dinners")
         db.session.commit()
-        deleting.delete_dataset(stored, "ann")
+        removing.delete_dataset(stored, "ann")
 
     with app.app_context():
         add_and_delete()

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("jobs_inline")
 
 @pytest.fixture(autouse=True)
 def two_workers(monkeypatch):
-    monkeypatch.setattr("collector.rehearsal.conducting.WORKERS", 2)
+    monkeypatch.setattr("collector.jobs.rehearsing.WORKERS", 2)
 
 
 def test_a_real_collection_is_rehearsed_in_a_copy(app, collect, researcher):
@@ -46,7 +46,7 @@ def test_a_study_is_rehearsed(app, open_study, researcher):
 
 
 def test_a_broken_page_fails_the_rehearsal(app, collect, researcher, monkeypatch):
-    monkeypatch.setattr("collector.rehearsal.roles.Writer.answer", lambda *_: {"words": "hello"})
+    monkeypatch.setattr("collector.work.scripted.Writer.answer", lambda *_: {"words": "hello"})
     assert "has no field 'words'" in researcher.post(f"/campaigns/{collect().id}/rehearse").text
     assert rows(app, Job)[0].state == "failed"
 

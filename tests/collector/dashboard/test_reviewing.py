@@ -6,17 +6,17 @@ import pytest
 import sqlalchemy as sa
 from click.testing import CliRunner
 
-from collector.database import db
-from collector.harvest import harvest_new
+from collector.commands.aggregate import aggregate_command
+from collector.core.database import db
 from collector.models.accounts import AuditEntry
 from collector.models.invites import Invite
 from collector.models.payments import Launch, Payment
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Task
 from collector.models.workers import Submission, Worker
-from collector.quality.aggregate_command import aggregate_command
+from collector.sentences.harvest import harvest_new
+from collector.sentences.prompts import prompt_for
 from collector.tasks.leasing import tasks_wanted
-from collector.tasks.prompts import prompt_for
 from tests.collector.people import Visitor, rows
 from tests.collector.validators import wrong_vote
 from trainer.language.turns import Schema

@@ -6,12 +6,12 @@ from html import unescape
 import pytest
 import sqlalchemy as sa
 
-from collector.database import db
-from collector.harvest import harvest_new
+from collector.core.database import db
 from collector.models.accounts import AuditEntry
 from collector.models.sentences import Sentence
 from collector.models.tasks import Task
-from collector.tasks.prompts import prompt_for
+from collector.sentences.harvest import harvest_new
+from collector.sentences.prompts import prompt_for
 from tests.collector.dashboard.pages import prepare, press
 from tests.collector.people import rows
 from trainer.language.turns import Schema

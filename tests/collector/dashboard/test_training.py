@@ -9,8 +9,8 @@ import pytest
 import sqlalchemy as sa
 
 from collector import library
+from collector.core.database import db
 from collector.dashboard.charts import axis
-from collector.database import db
 from collector.jobs import queue
 from collector.models.jobs import Job, JobState
 from collector.models.library import StoredDataset, StoredRun

@@ -2,10 +2,10 @@ from contextlib import contextmanager, nullcontext
 
 import pytest
 
-from collector import campaigns
 from collector.app import create_app
-from collector.database import db
+from collector.core.database import db
 from collector.models.payments import Launch
+from collector.work import campaigns
 from tests.collector.databases import DATABASES, fresh_database
 from tests.collector.payments.lab import Lab
 from tests.collector.people import rows

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from collector.app import create_app
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import Launch, LedgerEntry, Payment
 from collector.payments import decisions, launching, outbox

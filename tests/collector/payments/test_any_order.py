@@ -6,12 +6,12 @@ from collections import Counter
 
 import pytest
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.payments import SETTLED, PaymentState
 from collector.models.sentences import Sentence
 from collector.models.workers import Submission, Worker
 from collector.payments.decisions import Decision, decide, find_payment
-from collector.quality import standing
+from collector.sentences import standing
 from tests.collector.invariants import check_work
 from tests.collector.payments.lab import Person
 from tests.collector.people import rows

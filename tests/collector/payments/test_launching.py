@@ -5,7 +5,7 @@ import io
 import re
 from html import unescape
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.accounts import AuditEntry
 from collector.models.payments import Launch, PaymentState
 from tests.collector.payments.lab import PUBLIC_URL, TERMS

@@ -4,14 +4,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 import sqlalchemy as sa
 
-from collector.database import db
-from collector.erasure import erase
-from collector.errors import Refused
-from collector.identities import workers_named
+from collector.core.database import db
+from collector.core.errors import Refused
 from collector.models.payments import PaymentState
 from collector.models.workers import Submission
-from collector.quality import standing
+from collector.people.erasure import erase
+from collector.people.identities import workers_named
 from collector.recruiters import invites
+from collector.sentences import standing
 from tests.collector.people import rows
 
 UNPAID = {"pay": "", "bonus": "", "budget": ""}

@@ -6,8 +6,8 @@ from unittest.mock import Mock
 import pytest
 from sqlalchemy.exc import OperationalError
 
-from collector.database import db
-from collector.errors import Refused
+from collector.core.database import db
+from collector.core.errors import Refused
 from collector.models.payments import PaymentState
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Task

@@ -4,12 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from collector.errors import Refused
-from collector.identities import workers_named
+from collector.core.errors import Refused
 from collector.models.payments import PaymentState
 from collector.models.sentences import Sentence
 from collector.models.tasks import Task
-from collector.quality import standing
+from collector.people.identities import workers_named
+from collector.sentences import standing
 from tests.collector.people import rows
 
 PLAIN = {"pay": "3", "bonus": "", "budget": "60"}

@@ -3,13 +3,13 @@
 import pytest
 import sqlalchemy as sa
 
-from collector.database import db
-from collector.errors import Refused
+from collector.core.database import db
+from collector.core.errors import Refused
 from collector.models.payments import PaymentState
 from collector.models.sentences import Sentence
 from collector.models.tasks import Task
 from collector.models.workers import Worker
-from collector.quality import standing
+from collector.sentences import standing
 from tests.collector.people import rows
 
 CREATE = {"prolific": "create_study", "mturk": "CreateHIT"}

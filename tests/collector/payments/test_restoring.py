@@ -6,7 +6,7 @@ import pytest
 
 from collector import backups
 from collector.app import create_app
-from collector.database import db
+from collector.core.database import db
 from collector.models.payments import PaymentState
 from tests.collector.invariants import all_rows
 

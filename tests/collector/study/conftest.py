@@ -4,11 +4,11 @@ import pytest
 from safetensors.torch import save_model
 
 from collector import library
-from collector.database import db
+from collector.core.database import db
 from collector.models.campaigns import CampaignState
-from collector.study import simulated
-from collector.study.creating import create_study
-from collector.study.settings import StudySettings
+from collector.work.study import simulated
+from collector.work.study.creating import create_study
+from collector.work.study.settings import StudySettings
 from tests.collector.study.people import Participant
 from trainer import runs
 from trainer.common import storage
@@ -51,7 +51,7 @@ def agents(app, run_folders, monkeypatch):
         return _simulations[key]
 
     monkeypatch.setattr(simulated, "simulate_run", remembered)
-    monkeypatch.setattr("collector.campaigns.GOLD_QUESTIONS", 0)
+    monkeypatch.setattr("collector.work.campaigns.GOLD_QUESTIONS", 0)
     with app.app_context():
         for name, folder in run_folders.items():
             library.add_run(folder, name)

@@ -6,7 +6,7 @@ from html import unescape
 
 import sqlalchemy as sa
 
-from collector.database import db
+from collector.core.database import db
 from collector.models.studies import Arm, Dialogue, Stage
 from collector.models.tasks import Lease, Task
 from collector.tasks.places import time_out

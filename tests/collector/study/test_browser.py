@@ -3,8 +3,8 @@ import re
 from playwright.sync_api import expect
 
 from collector import accounts
+from collector.core.database import db
 from collector.dashboard.login import entrance_path
-from collector.database import db
 from collector.models.accounts import Account
 from tests.collector.databases import on_sqlite
 from tests.collector.people import rows

@@ -4,8 +4,8 @@ from click.testing import CliRunner
 
 from collector.models.sentences import Sentence
 from collector.models.studies import Fault, StudyTurn
-from collector.quality.standing import record_of
-from collector.study.faults import fault_in, news
+from collector.sentences.standing import record_of
+from collector.work.study.faults import fault_in, news
 from tests.collector.people import rows
 from tests.collector.study.people import answer_to, meet, secrets_of
 from trainer.__main__ import main as trainer

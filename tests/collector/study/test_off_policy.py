@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from collector.__main__ import main
-from collector.database import db
+from collector.core.database import db
 from collector.models.library import StoredRun
 from collector.models.studies import Dialogue, StudyTurn
 from tests.collector.people import rows

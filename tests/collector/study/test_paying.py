@@ -1,8 +1,8 @@
 import pytest
 
-from collector import erasure
-from collector.database import db
+from collector.core.database import db
 from collector.models.workers import Worker
+from collector.people import erasure
 from tests.collector.payments.conftest import open_lab, stand_in  # noqa: F401
 from tests.collector.study.people import Participant, meet
 from trainer.chat.interview import Interview

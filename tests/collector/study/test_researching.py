@@ -7,12 +7,12 @@ from click.testing import CliRunner
 
 from collector import library
 from collector.__main__ import main
-from collector.database import db
-from collector.errors import Refused
+from collector.core.database import db
+from collector.core.errors import Refused
 from collector.models.library import StoredRun
 from collector.models.studies import Dialogue, Study, StudyTurn
 from collector.models.workers import Worker
-from collector.quality import standing
+from collector.sentences import standing
 from tests.collector.people import rows
 from tests.collector.study.conftest import NAMES
 from tests.collector.study.people import expire_leases, meet, secrets_of

@@ -5,12 +5,12 @@ from flask import url_for
 from playwright.sync_api import expect
 
 from collector import library
-from collector.database import db
-from collector.errors import Refused
+from collector.core.database import db
+from collector.core.errors import Refused
 from collector.models.studies import Stage, Study
-from collector.study.exports import export
-from collector.study.off_policy import estimate_run
-from collector.study.results import results_of
+from collector.work.study.exports import export
+from collector.work.study.off_policy import estimate_run
+from collector.work.study.results import results_of
 from tests.collector.study.people import expire_leases, meet, secrets_of
 from tests.collector.study.test_browser import PHONE, fits, log_in, press, say
 

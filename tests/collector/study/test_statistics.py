@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from collector.study import sizing
-from collector.study.measures import difference, holm
-from collector.study.settings import Design
+from collector.work.study import sizing
+from collector.work.study.measures import difference, holm
+from collector.work.study.settings import Design
 
 
 def compare(ours, theirs):

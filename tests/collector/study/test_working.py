@@ -4,12 +4,12 @@ from collections import Counter
 
 import pytest
 
-from collector import agents as loaded_agents
 from collector.app import create_app
+from collector.library import agents as loaded_agents
 from collector.models.studies import Dialogue, Stage, StudyTurn
 from collector.models.tasks import Task
 from collector.models.workers import PlaceState, Submission
-from collector.study.targets import shown_of
+from collector.work.study.targets import shown_of
 from tests.collector.people import rows
 from tests.collector.study.conftest import NAMES
 from tests.collector.study.people import answer_to, expire_leases, meet, secrets_of

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from collector.delexicalize.sentences import delexicalize
-from collector.tasks.prompts import prompt_for, spell_out
+from collector.sentences.delexicalize.sentences import delexicalize
+from collector.sentences.prompts import prompt_for, spell_out
 from trainer.data.dataset import Split
 from trainer.data.ontology import Facet, Ontology
 from trainer.data.spec import Kind

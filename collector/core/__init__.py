@@ -1,0 +1,1 @@
+"""What every part stands on: the database, the home folder, errors and the handling of text."""

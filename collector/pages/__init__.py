@@ -1,0 +1,1 @@
+"""Workers' pages, whatever the kind of work: consent, tasks, drafts and the last page."""

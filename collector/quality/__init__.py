@@ -1,1 +1,0 @@
-"""What keeps collected language good: checks, gold questions, verdicts, flags and coverage."""

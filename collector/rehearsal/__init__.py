@@ -1,1 +1,0 @@
-"""Scripted workers, who go through a campaign's real pages before any person does."""

@@ -1,0 +1,1 @@
+"""What every request passes through: the server, proxies, guards and shared responses."""

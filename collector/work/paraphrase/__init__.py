@@ -1,0 +1,1 @@
+"""Writing dialogues: a worker says in their own words what a schema asks for."""

@@ -1,0 +1,131 @@
+"""Creates a study, and the validation campaign for the turns that its agents misread."""
+
+from collections import Counter
+
+import sqlalchemy as sa
+
+from collector import library
+from collector.core.database import db
+from collector.core.errors import Refused
+from collector.library.agents import folder_of
+from collector.models.campaigns import Campaign, Kind
+from collector.models.library import StoredDataset, StoredRun
+from collector.models.studies import Arm, Study
+from collector.work.campaigns import Draft
+from collector.work.study.settings import StudySettings
+from collector.work.study.targets import draw_targets, shown_of
+from trainer.data.dataset import Split, load_dataset
+from trainer.settings import USERS, UserSettings
+
+LONGEST_LIST = 50
+
+
+def create_study(settings: StudySettings, replaced: Campaign | None = None) -> Study:
+    """A draft with its tasks. Each agent is simulated first, so a broken one is found now."""
+    runs = [library.find(StoredRun, key) for key in settings.runs]
+    _check_comparable(runs)
+    if rehearsed := [run.name for run in runs if run.rehearsal and not settings.rehearsal]:
+        raise Refused(f"“{rehearsed[0]}” learned from a rehearsal, so only a rehearsal may use it.")
+    rules = _rules(settings, runs[0].record.settings.user)
+    if rules.multi_round and settings.explore:
+        raise Refused("Only agents with one list can explore: off-policy estimates need those.")
+
+    # Imported here, so that a process that only collects never loads torch.
+    from collector.work.study.simulated import rank_rewards, simulate_run
+
+    simulations = [simulate_run(run, rules, settings.simulated_dialogues) for run in runs]
+    stored = _dataset_of(runs[0])
+    dataset, draft = library.open_dataset(stored), Draft(settings, stored)
+    pairs, ontology = simulations[0].targets, dataset.catalog.ontology
+    contents = list(draw_targets(dataset, pairs, settings.dialogues, settings.history, draft.rng))
+    if (distinct := len({each["item"] for each in contents})) < settings.dialogues_per_worker:
+        raise Refused(
+            f"The study has only {distinct} different targets, and no worker meets one twice. "
+            "Lower the dialogues per worker, or raise the dialogues."
+        )
+    # Anyone can see a preview, so it shows no test pair.
+    (example,) = draw_targets(dataset, dataset.pairs[Split.TRAIN], 1, settings.history, draft.rng)
+    campaign = Campaign(
+        **draft.shared,
+        kind=Kind.STUDY,
+        bundle_size=settings.dialogues_per_worker,
+        briefing={
+            "item": ontology.item,
+            "labels": {facet.name: facet.label for facet in ontology.facets},
+            "example": shown_of(example),
+            "practice": [],
+            "multi_round": rules.multi_round,
+        },
+    )
+    draft.store(
+        campaign,
+        [{"content": c, "target": f"{stored.name}/{c['item']}"} for c in contents],
+        replaced,
+    )
+    study = Study(
+        campaign=campaign,
+        dialogues=settings.dialogues,
+        stored_rules=rules.model_dump(),
+        rewards=rank_rewards(rules),
+        explore=settings.explore,
+        questions=settings.statements,
+        arms=[
+            Arm(run=run, name=name, simulated=simulation.figures)
+            for run, name, simulation in zip(runs, _names(runs), simulations, strict=True)
+        ],
+    )
+    db.session.add(study)
+    db.session.flush()
+    return study
+
+
+def find_study(study_id: int) -> Study:
+    study = db.session.get(Study, study_id)
+    if study is None:
+        raise Refused(f"There is no study {study_id}; `study list` shows them all.")
+    return study
+
+
+def studies() -> list[Study]:
+    return list(db.session.scalars(sa.select(Study).order_by(Study.id.desc())))
+
+
+def _check_comparable(runs: list[StoredRun]) -> None:
+    if len({run.id for run in runs}) < len(runs):
+        raise Refused("A run is named twice. Choose different runs to compare.")
+    for run in runs:
+        if run.record.settings.user.multi_round != runs[0].record.settings.user.multi_round:
+            raise Refused(
+                f"Of “{runs[0].name}” and “{run.name}”, only one was trained for the yes-no user, "
+                "so their dialogues follow different rules."
+            )
+        if run.record.dataset_fingerprint != runs[0].record.dataset_fingerprint:
+            raise Refused(
+                f"“{runs[0].name}” and “{run.name}” were trained on different datasets, or on "
+                "different versions of one, so they share no test pairs."
+            )
+
+
+def _rules(settings: StudySettings, as_trained: UserSettings) -> UserSettings:
+    user = USERS.get(settings.user, as_trained)
+    if user.multi_round:  # with people every turn costs the same, as a yes cannot be told for sure
+        user = user.but(yes_reward=user.turn_reward)
+    return user.but(list_length=settings.list_length or min(user.list_length, LONGEST_LIST))
+
+
+def _dataset_of(run: StoredRun) -> StoredDataset:
+    """A run has its own copy, which joins the library if the original is not there."""
+    from trainer.runs import DATASET
+
+    known = sa.select(StoredDataset).filter_by(fingerprint=run.record.dataset_fingerprint)
+    stored = db.session.scalar(known)
+    if stored is None:
+        own = load_dataset(folder_of(run) / DATASET)
+        stored = library.add_new_dataset(own, f"Dataset of {run.name}")
+        db.session.commit()  # or workers would wait for this transaction while targets are drawn
+    return stored
+
+
+def _names(runs: list[StoredRun]) -> list[str]:
+    uses = Counter(run.name for run in runs)
+    return [run.name + f" ({run.fingerprint[:6]})" * (uses[run.name] > 1) for run in runs]
