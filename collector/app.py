@@ -8,12 +8,11 @@ from flask import Flask
 from collector import dashboard
 from collector.core import database
 from collector.core.home import DEFAULT_HOME, Home
-from collector.pages import finish, work
-from collector.recruiters import pages as arrivals
+from collector.pages import arrive, finish, work
 from collector.web import proxy, responses
 
 # Reached with a token in the address, and never with a login.
-WORKER_BLUEPRINTS = [arrivals.blueprint, work.blueprint, finish.blueprint]
+WORKER_BLUEPRINTS = [arrive.blueprint, work.blueprint, finish.blueprint]
 
 
 def create_app(home: Path | str = DEFAULT_HOME, database_url: str | None = None) -> Flask:

@@ -28,7 +28,7 @@ from collector.models.campaigns import Campaign, CampaignState
 from collector.models.library import StoredDataset, StoredRun
 from collector.models.payments import SETTLED, Launch, Payment
 from collector.payments import launching
-from collector.recruiters.registry import LINK
+from collector.recruiters.registry import paid_by_hand
 from trainer.common import storage
 from trainer.core import run_record
 from trainer.data import dataset
@@ -114,7 +114,7 @@ def _allow_for_what_came_later(actor: str) -> list[int]:
     unsettled = sa.update(Payment).where(Payment.state.not_in(SETTLED))
     db.session.execute(unsettled.values(restored_at=time.time()))
     recruiting = sa.select(Launch).join(Campaign).where(Campaign.state == CampaignState.OPEN)
-    launches = db.session.scalars(recruiting.where(Launch.recruiter != LINK)).all()
+    launches = db.session.scalars(recruiting.where(Launch.recruiter.not_in(paid_by_hand()))).all()
     for launch in launches:
         launching.set_state(launch, CampaignState.PAUSED, actor)
     return [launch.campaign_id for launch in launches]

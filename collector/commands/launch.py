@@ -7,16 +7,32 @@ import click
 
 from collector.commands.campaigns import campaign, campaign_argument
 from collector.commands.common import ACTOR, in_app
+from collector.commands.options import Command
+from collector.recruiters.registry import DEFAULT_RECRUITER, RECRUITERS
 from trainer.commands.common import PATH, json_option, print_json, report
 from trainer.errors import InputError, reading
+
+_CAUTIONS = " ".join(filter(None, (each.rules.caution for each in RECRUITERS.values())))
+
+
+def _recruiter_options(command: Command) -> Command:
+    for recruiter in reversed(RECRUITERS.values()):
+        for name, field in reversed(recruiter.settings_class.model_fields.items()):
+            command = click.option(
+                f"--{name.replace('_', '-')}",
+                is_flag=field.annotation is bool,
+                type=int if field.annotation is int else None,
+                help=f"{recruiter.rules.label}: {field.description}",
+            )(command)
+    return command
 
 
 @campaign.command()
 @campaign_argument
 @click.option(
     "--recruiter",
-    type=click.Choice(["link", "prolific", "mturk"]),
-    help="AWS announced MTurk's permanent closure for 2026-09-30.  [default: link]",
+    type=click.Choice(list(RECRUITERS)),
+    help=f"{_CAUTIONS}  [default: {DEFAULT_RECRUITER}]",
 )
 @click.option("--currency", type=click.Choice(["USD", "GBP", "EUR"]), help="[default: USD]")
 @click.option("--pay", metavar="AMOUNT", help="For one bundle of tasks, such as 2.50.")
@@ -28,14 +44,7 @@ from trainer.errors import InputError, reading
 @click.option("--description", help="What the platform lists under the title.")
 @click.option("--review-hours", type=int, help="Time in which to reject work.  [default: 0]")
 @click.option("--bundles-per-worker", type=int, help="On MTurk and personal links.  [default: 1]")
-@click.option("--project", help="Prolific: the id of the project that will hold the study.")
-@click.option("--filter-set", help="Prolific: the id of a saved set of screeners.")
-@click.option("--signed-urls", is_flag=True, help="Prolific: have arrivals signed.")
-@click.option("--live", is_flag=True, help="MTurk: real money instead of the sandbox.")
-@click.option("--countries", help="MTurk: where workers may live, such as US,CA.")
-@click.option("--min-approval-percent", type=int, help="MTurk: of a worker's earlier HITs.")
-@click.option("--min-approved", type=int, help="MTurk: how many HITs a worker has had approved.")
-@click.option("--masters", is_flag=True, help="MTurk: Masters only, for a further fee.")
+@_recruiter_options
 @click.option("--with-validation", is_flag=True, help="Launch its validation too, to follow it.")
 @click.option("--validation-pay", metavar="AMOUNT", help="For one bundle of votes.")
 @click.option("--validation-budget", metavar="AMOUNT", help="Apart from --budget.")
@@ -100,8 +109,8 @@ _add_state_command("stop", "closed", "End recruiting for good. Those at work can
 @in_app
 def budget(campaign_id: int, amount: str) -> None:
     """Change a launched campaign's budget, and agree to spend up to that much."""
+    from collector.core.amounts import parse_cents
     from collector.payments import launching, statements
-    from collector.payments.amounts import parse_cents
 
     launched = launching.find_launch(campaign_id)
     with reading("budget"):
@@ -117,9 +126,8 @@ def budget(campaign_id: int, amount: str) -> None:
 @in_app
 def invite(campaign_id: int, names: tuple[str, ...], as_json: bool) -> None:
     """Print a personal link for each name or, with no names, the link for anyone."""
-    from collector.payments import statements
+    from collector.payments import invites, statements
     from collector.payments.launching import find_launch
-    from collector.recruiters import invites
 
     launched = find_launch(campaign_id)
     made = invites.invite_people(launched, names) if names else [invites.open_invite(launched)]
@@ -152,8 +160,9 @@ def import_mturk(
     campaign_id: int, results: Path, inform: tuple[str, ...], as_json: bool, **names: Any
 ) -> None:
     """Add the sentences of an old MTurk batch-results file to a campaign, for validation."""
+    from collector.recruiters.mturk.batch import Columns
     from collector.work.campaigns import find_campaign
-    from collector.work.paraphrase.mturk_batch import Columns, import_batch
+    from collector.work.paraphrase.importing import import_batch
 
     if malformed := [pair for pair in inform if "=" not in pair]:
         raise InputError(f"--inform {malformed[0]}: write it as FACET=COLUMN")

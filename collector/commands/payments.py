@@ -7,6 +7,7 @@ import click
 from collector.commands.campaigns import campaign_argument, row_id
 from collector.commands.common import ACTOR, in_app
 from collector.commands.exports import export, write_text
+from collector.recruiters.prolific.check import check_prolific
 from trainer.commands.common import PATH, json_option, print_json, report
 from trainer.errors import InputError, reading
 
@@ -64,8 +65,8 @@ def decide(
     decision: str, payment_ids: tuple[int, ...], reason: str, category: str, amount: str | None
 ) -> None:
     """Approve or reject work, record paying by hand, or send a lost bonus again."""
+    from collector.core.amounts import money, parse_cents
     from collector.payments import decisions
-    from collector.payments.amounts import money, parse_cents
 
     for payment_id in dict.fromkeys(payment_ids):
         payment = decisions.find_payment(payment_id)
@@ -77,28 +78,7 @@ def decide(
             click.echo(f"Payment {payment.id}: {money(paid, currency)} marked as paid", err=True)
 
 
-@payments.command("check-prolific")
-@click.option("--project", required=True, help="The id of the project that will hold studies.")
-@click.option("--currency", type=click.Choice(["USD", "GBP"]), help="The currency that you expect.")
-@click.option("--filter-set", default="", help="The id of saved screeners to put on the draft.")
-@click.option("--signed-urls", is_flag=True, help="Ask for signed arrivals on the draft.")
-@json_option
-def check_prolific(currency: str | None, as_json: bool, **choices: str | bool) -> None:
-    """Try PROLIFIC_TOKEN on a workspace. Nothing is published and nothing is spent."""
-    from collector.recruiters.base import Audience
-    from collector.recruiters.prolific_check import check_workspace
-
-    with reading("check-prolific"):
-        audience = Audience.model_validate(choices)
-    steps = check_workspace(audience, currency)
-    failed = [step for step in steps if not step.ok]
-    if as_json:
-        print_json({"ok": not failed, "steps": [step._asdict() for step in steps]})
-    else:
-        for step in steps:
-            click.echo(f"{step.name:<8}  {'ok' if step.ok else 'FAILED':<6}  {step.detail}")
-    if failed:
-        raise InputError(f"The check failed at: {', '.join(step.name for step in failed)}.")
+payments.add_command(check_prolific)
 
 
 def _add_export(what: str, summary: str) -> None:

@@ -13,8 +13,7 @@ from collector.models.library import StoredDataset, StoredRun
 from collector.models.payments import Launch
 from collector.models.studies import Study
 from collector.payments import statements
-from collector.recruiters.invites import invites_of
-from collector.recruiters.registry import LINK
+from collector.payments.invites import invites_of
 from collector.sentences.progress import Funnel
 from collector.tasks.leasing import tasks_wanted
 from collector.work.study.corrections import count_waiting
@@ -67,7 +66,7 @@ def _about_money(launch: Launch) -> Iterator[Step]:
     if summary.problems:
         why = f"Payments that wait for your decision: {summary.problems:,}."
         yield Step(f"Decide on payments in {name}", why, "Decide", url)
-    if launch.recruiter == LINK and summary.owed_cents:
+    if launch.by_hand and summary.owed_cents:
         why = f"You owe {summary.figures['Owed']} to people who came through links."
         yield Step(f"Pay the workers of {name}", why, "Pay", url)
     if halted := summary.halted:
@@ -91,7 +90,7 @@ def _about_recruiting(campaign: Campaign) -> Iterator[Step]:
         return
     for part in campaign.parts:
         launch = part.launch
-        by_link = launch and launch.recruiter == LINK and part.state is CampaignState.OPEN
+        by_link = launch and launch.by_hand and part.state is CampaignState.OPEN
         if launch is None and tasks_wanted(part):
             why = "Sentences are waiting for votes, and nobody can give them yet."
             url = _to("launch.plan", campaign_id=part.id)

@@ -4,16 +4,15 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
+from collector.core.amounts import SYMBOLS, money
 from collector.core.database import db
 from collector.core.errors import Refused
 from collector.dashboard.common import get_or_404
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import Launch
 from collector.pages.terms import work_in_words
-from collector.payments import costs, following, launching, statements
-from collector.payments.amounts import money
+from collector.payments import costs, following, invites, launching, statements
 from collector.payments.earnings import bonus_rule
-from collector.recruiters import invites
 from collector.recruiters.registry import RECRUITERS
 from collector.work.campaigns import collection_of
 from trainer.errors import InputError
@@ -22,7 +21,6 @@ blueprint = Blueprint("launch", __name__, url_prefix="/campaigns/<int:campaign_i
 blueprint.add_app_template_filter(money)
 blueprint.add_app_template_global(statements.summary, "money_summary")
 blueprint.add_app_template_global(costs.hourly_pay)
-blueprint.record_once(lambda state: state.app.jinja_env.globals.update(recruiters=RECRUITERS))
 
 
 def launch_or_404(campaign_id: int) -> Launch:
@@ -60,6 +58,8 @@ def plan(campaign_id: int) -> ResponseReturnValue:
         work=work_in_words(campaign),
         bonus_rule=bonus_rule(campaign),
         can_be_followed=following.can_be_followed(campaign),
+        recruiters=RECRUITERS,
+        currencies=SYMBOLS,
         parts=priced,
         agreement=priced and following.agreement(priced),
         error=error,

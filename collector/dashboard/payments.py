@@ -6,13 +6,13 @@ from flask import Blueprint, Response, abort, flash, redirect, render_template, 
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
+from collector.core.amounts import parse_cents
 from collector.core.database import db
 from collector.dashboard.common import download_of, get_or_404, paged
 from collector.dashboard.launch import launch_or_404
 from collector.models.campaigns import Campaign
 from collector.models.payments import Payment
 from collector.payments import decisions, launching, statements
-from collector.payments.amounts import parse_cents
 from collector.work.campaigns import collection_of
 from trainer.errors import reading
 

@@ -14,7 +14,7 @@ from collector.models.campaigns import Campaign, Kind
 from collector.models.invites import Invite
 from collector.models.tasks import Lease, Task
 from collector.models.workers import SCRIPTED
-from collector.recruiters import invites
+from collector.payments import invites
 from collector.sentences.voice import PACE_SECONDS
 from collector.tasks.submissions import find_worker
 from collector.work.scripted import Role

@@ -11,7 +11,8 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from collector.core.database import Json, Record
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.workers import Submission, Worker
-from collector.recruiters.base import Posting, Quote, Terms, Visibility
+from collector.recruiters.base import Posting, Quote, Recruiter, Rules, Terms, Visibility
+from collector.recruiters.registry import RECRUITERS, STORED_TERMS, paid_by_hand
 
 
 def new_token() -> str:
@@ -30,7 +31,7 @@ class Launch(Record):
     campaign_id: Mapped[int] = mapped_column(ForeignKey("campaign.id"), unique=True)
     key: Mapped[str] = mapped_column(unique=True)  # names it in its entry address
     recruiter: Mapped[str]
-    stored_terms: Mapped[Json]
+    stored_terms: Mapped[Json] = mapped_column(info={"shape": STORED_TERMS})
     pay_fee_cents: Mapped[int]
     bonus_fee_cents: Mapped[int]  # on the largest bonus
     review_hours: Mapped[int]  # how long finished work waits before it is approved
@@ -56,8 +57,17 @@ class Launch(Record):
         return Terms.model_validate(self.stored_terms)
 
     @property
-    def is_sandbox(self) -> bool:
-        return self.recruiter == "mturk" and not self.terms.audience.live
+    def client(self) -> Recruiter:
+        return RECRUITERS[self.recruiter](self.terms)
+
+    @property
+    def rules(self) -> Rules:
+        return RECRUITERS[self.recruiter].rules
+
+    @property
+    def by_hand(self) -> bool:
+        """There is no platform: people are invited by link, and the researcher pays them."""
+        return self.recruiter in paid_by_hand()
 
     @property
     def place_cents(self) -> int:
@@ -190,7 +200,7 @@ class Payment(Record):
             return (
                 "Paid twice: it was approved on the platform after being paid." if twice else None
             )
-        if self.launch.recruiter == "link":
+        if self.launch.by_hand:
             return None
         if self.paid_cents or self.state in (PaymentState.BONUS_DUE, PaymentState.SENDING):
             return "Do not approve this on the platform's site too, or they will be paid twice."

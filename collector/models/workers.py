@@ -9,6 +9,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from collector.core.database import Base, Json, Record, partial_index
 from collector.models.campaigns import Campaign
+from collector.recruiters.registry import paid_by_hand
 
 # Two platforms that only rehearsals have: programs, and researchers trying the pages.
 SCRIPTED, RESEARCHER = "scripted", "researcher"
@@ -31,6 +32,10 @@ class Worker(Record):
     @property
     def scripted(self) -> bool:
         return self.platform == SCRIPTED
+
+    @property
+    def came_by_link(self) -> bool:
+        return self.platform in paid_by_hand()
 
 
 class ConsentForm(Base):

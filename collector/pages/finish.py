@@ -14,7 +14,6 @@ from collector.pages import drafts
 from collector.pages.work import submission_or_404
 from collector.payments import admission, earnings
 from collector.recruiters.base import WayBack
-from collector.recruiters.registry import LINK, RECRUITERS, recruiter_for
 from collector.tasks.submissions import work_url
 from collector.web.responses import content_policy
 from collector.work.validation.gold_schedule import gold_record
@@ -44,7 +43,7 @@ def show(token: str) -> ResponseReturnValue:
         payment=payment,
         pay=payment and earnings.pay_so_far(submission, payment.full_pay_cents),
         bonus=payment and earnings.bonus_so_far(payment),
-        platform=payment and payment.launch.recruiter != LINK and recruiter_for(payment.launch),
+        on_platform=payment and not payment.launch.by_hand,
     )
     if way_back and way_back.form:
         # The whole site, since the platform redirects the form after it has taken it.
@@ -56,11 +55,11 @@ def show(token: str) -> ResponseReturnValue:
 def _way_back(payment: Payment, submission: Submission) -> WayBack | None:
     """A platform takes unfinished work too, for the researcher's decision, while it has a place."""
     can_submit = (submission.earned or payment.state in IN_PLACE) and not _goes_as_bonus(payment)
-    if earnings.has_worked(payment) and (payment.launch.recruiter == LINK or can_submit):
-        return recruiter_for(payment.launch).way_back(payment.reference)
+    if earnings.has_worked(payment) and (payment.launch.by_hand or can_submit):
+        return payment.launch.client.way_back(payment.reference)
     return None
 
 
 def _goes_as_bonus(payment: Payment) -> bool:
     """The platform has closed their submission. Submitting it after all would pay them twice."""
-    return bool(payment.lapsed_at) and RECRUITERS[payment.launch.recruiter].rules.pays_lapsed
+    return bool(payment.lapsed_at) and payment.launch.rules.pays_lapsed

@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from collector.core.amounts import money, share
 from collector.core.database import db
 from collector.models.campaigns import Campaign, Kind
 from collector.models.payments import Launch, Payment
 from collector.models.workers import PlaceState, Submission
-from collector.payments.amounts import money, share
 from collector.payments.earnings import bonus_rule, pay_so_far
-from collector.recruiters.registry import LINK
 from collector.tasks.places import earns_full_pay
 from trainer.common.wording import counted
 
@@ -42,7 +41,7 @@ def _deal_at(token: str) -> Deal | None:
     own = sa.select(Payment).join(Submission).where(Submission.token == token)
     if (payment := db.session.scalar(own)) is None:
         return None
-    currency, by_link = payment.launch.terms.currency, payment.launch.recruiter == LINK
+    currency, by_link = payment.launch.terms.currency, payment.launch.by_hand
     return Deal(payment.full_pay_cents, payment.full_bonus_cents, currency, by_link)
 
 
@@ -55,7 +54,7 @@ def work_in_words(campaign: Campaign, size: int | None = None) -> str:
 def of_launch(launch: Launch) -> dict[str, str]:
     """The terms of a whole bundle."""
     offer = launch.terms
-    deal = Deal(offer.pay_cents, offer.bonus_cents, offer.currency, launch.recruiter == LINK)
+    deal = Deal(offer.pay_cents, offer.bonus_cents, offer.currency, launch.by_hand)
     return _terms(launch.campaign, launch.campaign.bundle_size, deal)
 
 

@@ -13,7 +13,6 @@ from collector.models.payments import IN_PLACE, Launch, Payment, PaymentState
 from collector.models.workers import PlaceState, Submission, Worker
 from collector.payments import earnings, ledger, payees
 from collector.payments.locking import lock_launch
-from collector.recruiters.registry import LINK, RECRUITERS
 from collector.tasks import leasing, places, submissions
 
 LIMIT_REACHED = "You have reached your limit in this study. Thank you for your work."
@@ -51,7 +50,7 @@ def unfinished_place(launch: Launch, worker: Worker) -> Submission | None:
 def _is_used_up(place: Submission) -> bool:
     """It is complete, or was handed in on a platform as it stood."""
     payment = earnings.payment_of(place)
-    if payment is None or payment.launch.recruiter == LINK or place.earned or place.is_working:
+    if payment is None or payment.launch.by_hand or place.earned or place.is_working:
         return place.state is PlaceState.COMPLETE
     return payment.state not in UNFINISHED
 
@@ -104,7 +103,7 @@ def obstacle(submission: Submission) -> str | None:
     if reason := _personal_obstacle(payment):
         return reason
     launch = payment.launch
-    if launch.recruiter != LINK and payment.state in IN_PLACE and not submission.earned:
+    if not launch.by_hand and payment.state in IN_PLACE and not submission.earned:
         return None  # it is still theirs on the platform, and is paid even if no work is left
     if not _can_be_paid(payment):
         return SETTLED
@@ -135,16 +134,16 @@ def _lack_of_work(campaign: Campaign, worker_id: int, has_task: bool = False) ->
 
 def _can_be_paid(payment: Payment) -> bool:
     """Whether further work on this place could still be paid for."""
-    if payment.launch.recruiter == LINK:
+    if payment.launch.by_hand:
         return payment.state is not PaymentState.REJECTED
     if payment.state is PaymentState.LAPSED:
-        return RECRUITERS[payment.launch.recruiter].rules.pays_lapsed
+        return payment.launch.rules.pays_lapsed
     return payment.state in (PaymentState.WORKING, PaymentState.OWED)
 
 
 def _is_covered(payment: Payment) -> bool:
     launch = payment.launch
-    if launch.recruiter != LINK:
+    if not launch.by_hand:
         return payment.state in IN_PLACE or has_room(launch)
     further = _still_to_earn(payment) - payment.held_cents
     return further <= max(0, min(launch.free_cents, ledger.unpromised(launch)))
@@ -156,9 +155,9 @@ def _still_to_earn(payment: Payment) -> int:
 
 def _put_to_work(payment: Payment) -> None:
     launch = payment.launch
-    if launch.recruiter == LINK:
+    if launch.by_hand:
         ledger.hold(payment, _still_to_earn(payment))
-    if launch.recruiter == LINK or payment.state is PaymentState.LAPSED:
+    if launch.by_hand or payment.state is PaymentState.LAPSED:
         payment.move(PaymentState.WORKING)
     launch.due_at = launch.due_at or 0  # one that was wound up has something to settle again
 

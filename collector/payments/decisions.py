@@ -3,13 +3,12 @@
 from enum import StrEnum
 
 from collector.accounts import audit
+from collector.core.amounts import money, share
 from collector.core.database import db
 from collector.core.errors import Refused
 from collector.models.payments import IN_PLACE, Payment, PaymentState
 from collector.payments import earnings, ledger
-from collector.payments.amounts import money, share
 from collector.payments.locking import lock_launch
-from collector.recruiters.registry import LINK, RECRUITERS
 
 LONGEST_REJECTION = 1000  # characters; MTurk takes 1,024
 
@@ -37,7 +36,7 @@ def find_payment(payment_id: int) -> Payment:
 
 
 def choices(payment: Payment) -> list[Decision]:
-    by_hand = payment.launch.recruiter == LINK
+    by_hand = payment.launch.by_hand
     match payment.state:
         case PaymentState.OWED:
             held_back = [Decision.APPROVE] if payment.approve_at > payment.changed_at else []
@@ -46,7 +45,7 @@ def choices(payment: Payment) -> list[Decision]:
             return [Decision.APPROVE, Decision.REJECT]
         case PaymentState.REJECTING:
             return [Decision.APPROVE]
-        case PaymentState.LAPSED if RECRUITERS[payment.launch.recruiter].rules.pays_lapsed:
+        case PaymentState.LAPSED if payment.launch.rules.pays_lapsed:
             return [Decision.APPROVE, Decision.REJECT]
         case PaymentState.STRANDED | PaymentState.LAPSED:
             return [Decision.MARK_PAID, Decision.REJECT]
@@ -80,7 +79,7 @@ def decide(
             else f"Payment {payment.id} is {payment.state}, so '{decision}' does not apply."
         )
     cents = payment.due_cents if cents_seen is None else cents_seen
-    in_part = decision is Decision.MARK_PAID and launch.recruiter == LINK
+    in_part = decision is Decision.MARK_PAID and launch.by_hand
     if not (0 < cents <= payment.due_cents if in_part else cents == payment.due_cents):
         due = money(payment.due_cents, launch.terms.currency)
         raise Refused(f"Payment {payment.id} now comes to {due}, so nothing was done.")
@@ -105,7 +104,7 @@ def decide(
 
 
 def _reject(payment: Payment, message: str, category: str) -> None:
-    rules = RECRUITERS[payment.launch.recruiter].rules
+    rules = payment.launch.rules
     if not rules.shortest_rejection <= len(message) <= LONGEST_REJECTION:
         raise Refused(
             f"Give a reason of {rules.shortest_rejection} to {LONGEST_REJECTION:,} characters; "
@@ -114,7 +113,7 @@ def _reject(payment: Payment, message: str, category: str) -> None:
     if rules.rejection_categories and category not in rules.rejection_categories:
         raise Refused(f"Choose a category: {', '.join(rules.rejection_categories)}.")
     payment.rejection = {"message": message, "category": category}
-    if payment.launch.recruiter != LINK and payment.state in IN_PLACE:
+    if not payment.launch.by_hand and payment.state in IN_PLACE:
         payment.move(PaymentState.REJECTING)
     else:
         earnings.record_rejection(payment, took_place=False)

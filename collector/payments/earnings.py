@@ -8,13 +8,12 @@ import time
 
 from sqlalchemy import select
 
+from collector.core.amounts import rounded_up, share
 from collector.core.database import db
 from collector.models.campaigns import Campaign, Kind
 from collector.models.payments import Launch, Offer, Payment, PaymentState
 from collector.models.workers import PlaceState, Submission, Worker
 from collector.payments import ledger, payees
-from collector.payments.amounts import rounded_up, share
-from collector.recruiters.registry import LINK, RECRUITERS
 
 EARNS_BONUS = (PlaceState.COMPLETE, PlaceState.NO_WORK)
 SAME_NAME = "This name has earned its pay already. If it is the same person, you may reject this."
@@ -86,7 +85,7 @@ def assess(payment: Payment, in_shares: bool) -> None:
 
 def catch_up(launch: Launch) -> None:
     """Turn each place that has closed into a debt, or into nothing owed."""
-    by_hand = launch.recruiter == LINK
+    by_hand = launch.by_hand
     # Someone who submitted too soon may have finished since.
     too_soon = (Payment.state == PaymentState.UNDECIDED) & ~Payment.return_requested
     closed = (
@@ -159,7 +158,7 @@ def record_approval(payment: Payment) -> None:
 def _use_up_place(payment: Payment) -> None:
     """An approved submission fills a place on the platform, even one that had been given up."""
     launch = payment.launch
-    if not RECRUITERS[launch.recruiter].rules.refills_rejected:
+    if not launch.rules.refills_rejected:
         if payment.state is not PaymentState.REJECTED or payment.lapsed_at:  # or that used it up
             ledger.release_places(launch, 1)
     elif launch.places:
@@ -188,7 +187,7 @@ def record_paid_by_hand(payment: Payment, cents: int) -> None:
 
 
 def record_rejection(payment: Payment, took_place: bool = True) -> None:
-    if took_place and not RECRUITERS[payment.launch.recruiter].rules.refills_rejected:
+    if took_place and not payment.launch.rules.refills_rejected:
         ledger.release_places(payment.launch, 1)
     ledger.hold(payment, 0)
     payment.move(PaymentState.REJECTED)

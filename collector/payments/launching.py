@@ -11,6 +11,7 @@ from flask import current_app
 from sqlalchemy import select
 
 from collector.accounts import audit
+from collector.core.amounts import money
 from collector.core.database import db, lock
 from collector.core.errors import Refused
 from collector.models.campaigns import Campaign, CampaignState, Kind, Rule
@@ -18,12 +19,11 @@ from collector.models.payments import Launch, new_code
 from collector.models.tasks import Task
 from collector.pages.terms import work_in_words
 from collector.payments import recruiting
-from collector.payments.amounts import money
 from collector.payments.earnings import bonus_rule
 from collector.payments.locking import lock_launch
 from collector.payments.plan import Plan
-from collector.recruiters.base import PlatformError, Quote, Rules, Terms
-from collector.recruiters.registry import LINK, RECRUITERS
+from collector.recruiters.base import PlatformError, Quote, Recruiter, Rules, Terms
+from collector.recruiters.registry import RECRUITERS
 from collector.sentences.verdicts import MOST_VOTES, VOTES_TO_DECIDE
 from collector.tasks.leasing import tasks_wanted
 from collector.work.campaigns import collection_of, find_campaign
@@ -37,12 +37,19 @@ class Estimate:
     """What a plan would cost: all that a researcher sees before confirming it."""
 
     plan: Plan
-    rules: Rules
-    terms: Terms
+    recruiter: Recruiter
     quote: Quote
     public_url: str
     places_needed: int
     spare_places: int | None  # for further votes where two disagree; None if there is no telling
+
+    @property
+    def rules(self) -> Rules:
+        return self.recruiter.rules
+
+    @property
+    def terms(self) -> Terms:
+        return self.recruiter.terms
 
     @property
     def place_cents(self) -> int:
@@ -71,8 +78,7 @@ class Estimate:
         def amount(cents: int) -> str:
             return money(cents, self.terms.currency)
 
-        terms, quote = self.terms, self.quote
-        sandbox = self.plan.recruiter == "mturk" and not terms.audience.live
+        terms, quote, sandbox = self.terms, self.quote, self.recruiter.is_sandbox
         figures = {"Recruiter": self.rules.label + " sandbox (no real money)" * sandbox}
         if not self.place_cents:
             return figures | {"Pay": "None", "People needed": f"{self.places_needed:,}"}
@@ -114,7 +120,6 @@ class Estimate:
 def estimate(campaign: Campaign, plan: Plan) -> Estimate:
     """Price a plan, or refuse one that may not be published. Nothing is stored or posted."""
     _check_unlaunched(campaign)
-    kind = RECRUITERS[plan.recruiter]
     public_url = current_app.config["PUBLIC_URL"] or ""
     bonus = f" A bonus of {money(plan.bonus, plan.currency)} is paid {bonus_rule(campaign)}."
     terms = Terms(
@@ -126,20 +131,23 @@ def estimate(campaign: Campaign, plan: Plan) -> Estimate:
         minutes=plan.minutes,
         audience=plan.audience,
     )
-    if campaign.rehearsal and (plan.recruiter != LINK or plan.pay or plan.bonus):
+    recruiter = RECRUITERS[plan.recruiter](terms)
+    if campaign.rehearsal and (not recruiter.by_hand or plan.pay or plan.bonus):
         raise Refused("A rehearsal is unpaid, and recruits through links only.")
-    if plan.recruiter != LINK:
-        _check_pay(terms, kind.rules)
-        _check_public(public_url, kind.rules)
+    _check_pay(terms, recruiter.rules)
+    if not recruiter.by_hand:
+        if not terms.pay_cents:
+            raise Refused(f"Work on {recruiter.rules.label} must be paid.")
+        _check_public(public_url, recruiter.rules)
     try:
-        quote = kind(terms).quote()
+        quote = recruiter.quote()
     except PlatformError as error:
         raise Refused(str(error)) from error
     if plan.budget < (place := terms.place_cents(quote)):
         raise Refused(
             f"The budget must cover one place, which costs {money(place, plan.currency)}."
         )
-    return Estimate(plan, kind.rules, terms, quote, public_url, *_places_needed(campaign))
+    return Estimate(plan, recruiter, quote, public_url, *_places_needed(campaign))
 
 
 def confirm(campaign: Campaign, priced: Estimate, actor: str) -> Launch:
@@ -215,8 +223,6 @@ def _check_pay(terms: Terms, rules: Rules) -> None:
             f"That is {hourly} an hour, below the minimum of {floor} on {rules.label}. "
             f"Pay {least} or more for {counted(terms.minutes, 'minute')}."
         )
-    if not terms.pay_cents:
-        raise Refused(f"Work on {rules.label} must be paid.")
 
 
 def _check_public(url: str, rules: Rules) -> None:

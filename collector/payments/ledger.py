@@ -8,9 +8,9 @@ lock.
 
 from sqlalchemy import case, func, select
 
+from collector.core.amounts import money
 from collector.core.database import db
 from collector.models.payments import IN_PLACE, SETTLED, Launch, LedgerEntry, Payment, PaymentState
-from collector.payments.amounts import money
 
 
 def places_in(launch: Launch, states: tuple[PaymentState, ...]) -> int:

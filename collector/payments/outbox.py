@@ -12,12 +12,10 @@ from flask import current_app
 from collector.core.database import db
 from collector.models.campaigns import CampaignState
 from collector.models.payments import SETTLED, Launch, Payment, PaymentState
-from collector.payments import ledger, listing, paying, recruiting, syncing
+from collector.payments import invites, ledger, listing, paying, recruiting, syncing
 from collector.payments.attempts import UNEXPECTED, attempt
 from collector.payments.locking import changing
-from collector.recruiters import invites
-from collector.recruiters.base import Platform, PlatformError
-from collector.recruiters.registry import recruiter_for
+from collector.recruiters.base import PlatformError
 
 ROUND_SECONDS = 20
 WATCHING_ROUND_SECONDS = 3600
@@ -59,8 +57,8 @@ def run_round(launch: Launch) -> str | None:
 
     What goes wrong with one payment is noted on that payment instead.
     """
-    platform = recruiter_for(launch)
-    if not isinstance(platform, Platform):
+    platform = launch.client.platform
+    if platform is None:
         invites.free_idle_places(launch)
         return None
 

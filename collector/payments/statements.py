@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
+from collector.core.amounts import decimal_text, money
 from collector.core.damage.finding import check_rows
 from collector.core.database import Json, db
 from collector.core.tables import Table, render
@@ -13,10 +14,8 @@ from collector.core.text import tidy
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import SETTLED, Launch, LedgerEntry, Payment, PaymentState
 from collector.payments import admission, earnings, ledger, recruiting
-from collector.payments.amounts import decimal_text, money
 from collector.payments.locking import changing
 from collector.payments.payees import name_key
-from collector.recruiters.registry import LINK
 from collector.tasks import places
 from trainer.common.wording import counted
 
@@ -48,7 +47,7 @@ class Summary:
             return None
         if not places.has_spare_work(launch.campaign):
             return None
-        by_link = launch.recruiter == LINK
+        by_link = launch.by_hand
         # A platform's places are reserved before they are taken, and a link's as they are.
         vacant = launch.places if by_link else ledger.vacant_places(launch)
         if not admission.has_room(launch):

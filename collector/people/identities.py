@@ -7,13 +7,15 @@ from collector.core.errors import Refused
 from collector.models.payments import Launch, Payment
 from collector.models.workers import Worker
 from collector.payments.payees import name_key
-from collector.recruiters.registry import LINK
+from collector.recruiters.registry import paid_by_hand
 
 _NAMES = (
     sa.select(Worker.id, Worker.external_id),
     sa.select(Payment.worker_id, Payment.payee),  # what an open link's guest typed
     # A completion code. A platform's reference can pass from one person to the next.
-    sa.select(Payment.worker_id, Payment.reference).join(Launch).where(Launch.recruiter == LINK),
+    sa.select(Payment.worker_id, Payment.reference)
+    .join(Launch)
+    .where(Launch.recruiter.in_(paid_by_hand())),
 )
 
 

@@ -1,1 +1,1 @@
-"""Where workers come from: one protocol in `base`, then a file each for links and the platforms."""
+"""Where workers come from: the protocol in `base`, and a file or a folder for each recruiter."""

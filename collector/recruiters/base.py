@@ -5,14 +5,14 @@ a bonus, so nothing here knows what the tasks are.
 """
 
 import enum
-import re
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Annotated, Any, Protocol, TypeVar, runtime_checkable
+from typing import Any, ClassVar, Self, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, JsonValue
 
 T = TypeVar("T")
 
@@ -40,37 +40,13 @@ class NotRecruited(Exception):
     """Someone arrived whom the recruiter did not send. The message is for them."""
 
 
-def _project_id(text: str) -> str:
-    if not re.fullmatch(r"[0-9A-Za-z]*", text):
-        raise ValueError(
-            "must be the project's id alone, which is the run of letters and digits after "
-            "/projects/ in its address on Prolific"
-        )
-    return text
+class RecruiterSettings(BaseModel):
+    """A recruiter's own. Each field is an option of `campaign launch` and a field of its form.
 
-
-def _country_codes(codes: tuple[str, ...]) -> tuple[str, ...]:
-    for code in codes:
-        if not re.fullmatch(r"[A-Z]{2}", code):
-            raise ValueError(f"must be two-letter codes such as US or CA, and {code!r} is not one")
-    return codes
-
-
-class Audience(BaseModel):
-    """Who may take part, and the platform's own settings. A platform reads only its fields."""
+    So it needs a default, a `description`, a `title` unless it is a flag, and a name of its own.
+    """
 
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
-
-    project: Annotated[str, AfterValidator(_project_id)] = ""  # Prolific
-    filter_set: str = ""  # Prolific: saved screeners
-    signed_urls: bool = False  # Prolific: on offer to selected workspaces only
-    live: bool = False  # MTurk: real money instead of the sandbox
-    countries: Annotated[  # MTurk, as are the rest
-        tuple[str, ...], Field(max_length=30), AfterValidator(_country_codes)
-    ] = ()
-    min_approval_percent: Annotated[int, Field(ge=0, le=100)] = 0
-    min_approved: Annotated[int, Field(ge=0, le=1_000_000)] = 0
-    masters: bool = False
 
 
 @dataclass(frozen=True)
@@ -93,7 +69,7 @@ class Terms(BaseModel):
     minutes: int
     entry_url: str = ""
     completion_code: str = ""
-    audience: Audience = Audience()
+    audience: dict[str, JsonValue] = {}  # the recruiters' own settings
 
     @property
     def hourly_cents(self) -> int:
@@ -170,6 +146,8 @@ class Bonus:
 class Rules:
     label: str
     minimum_hourly_cents: Mapping[str, int]  # also the currencies that it pays in
+    note: str = ""  # in the launch form, once it is chosen
+    caution: str = ""  # for whoever is choosing
     largest_posting: int | None = None
     refills_rejected: bool = False  # whether a rejected submission's place is offered again
     pays_lapsed: bool = False  # whether a submission that was given up can be sent a bonus
@@ -178,47 +156,80 @@ class Rules:
     rejection_categories: tuple[str, ...] = ()
 
 
-class Recruiter(Protocol):
-    rules: Rules
+class Recruiter(ABC):
+    """Unless it is a `Platform`, people are invited by link and the researcher pays them."""
 
+    rules: ClassVar[Rules]
+    settings_class: ClassVar[type[RecruiterSettings]] = RecruiterSettings
+    by_hand: ClassVar[bool] = True
+
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+
+    @property
+    def platform(self) -> "Platform | None":
+        return None
+
+    @property
+    def is_sandbox(self) -> bool:
+        """Whether its money is only for trying things out."""
+        return False
+
+    @abstractmethod
     def quote(self) -> Quote:
         """Price one place; raise `PlatformError` if the terms cannot be published."""
 
+    @abstractmethod
     def way_back(self, reference: str) -> WayBack:
         """How to claim the pay for the place that the recruiter knows as `reference`."""
 
 
-@runtime_checkable
-class Platform(Recruiter, Protocol):
+class Platform(Recruiter):
     """A recruiter that finds people and moves money. All but `Bonus.send` is safe to repeat."""
 
+    by_hand = False
+
+    @property
+    def platform(self) -> Self:
+        return self
+
+    @abstractmethod
     def post(self, token: str, places: int, earlier: Sequence[Posting], again: bool) -> str:
         """Add places, and return the id of the posting that holds them.
 
         `again` says that this `token` was tried before, so its places may be there already.
         """
 
+    @abstractmethod
     def show(self, posting_id: str, visibility: Visibility, again: bool = False) -> None:
         """`again` says that it was left like this, so any change since is not Facetalk's."""
 
+    @abstractmethod
     def arrival(self, query: Mapping[str, str]) -> Arrival | None:
         """Who an entry URL claims to bring, or None for someone who is only looking."""
 
+    @abstractmethod
     def verify(self, query: Mapping[str, str], postings: Sequence[Posting]) -> None:
         """Raise `NotRecruited` unless the arrival holds a place in one of these postings."""
 
+    @abstractmethod
     def submissions(self, posting_id: str) -> Iterator[Submission]:
         """Every one that can be read. Only after those does it raise for any that cannot."""
 
+    @abstractmethod
     def submission(self, submission_id: str) -> Submission: ...
 
+    @abstractmethod
     def approve(self, submission_id: str) -> None: ...
 
+    @abstractmethod
     def reject(self, submission_id: str, message: str, category: str) -> None: ...
 
+    @abstractmethod
     def bonuses(self, submission_id: str) -> list[int]:
         """The amount in cents of each bonus that the platform has paid on this submission."""
 
+    @abstractmethod
     def prepare_bonus(self, arrival: Arrival, cents: int, token: str) -> Bonus: ...
 
 

@@ -13,7 +13,6 @@ from collector.core.database import db, lock
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.tasks import Lease, LeaseState
 from collector.models.workers import IS_WORKING, PlaceState, Submission
-from collector.recruiters.registry import LINK
 from collector.tasks import leasing
 
 FINAL = (PlaceState.COMPLETE, PlaceState.IMPORTED)  # any other closed place can be reopened
@@ -25,7 +24,7 @@ def earns_full_pay(submission: Submission, state: PlaceState) -> bool:
     """If the place closed now, in that state."""
     if state is PlaceState.STOPPED and not submission.earned:
         # A platform pays all or nothing. A link pays a share to someone who met only gold.
-        return submission.worked > submission.gold_done or submission.worker.platform != LINK
+        return submission.worked > submission.gold_done or not submission.worker.came_by_link
     return submission.earned or state in (PlaceState.COMPLETE, PlaceState.NO_WORK)
 
 

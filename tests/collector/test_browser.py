@@ -8,8 +8,8 @@ from collector.core.database import db
 from collector.models.sentences import Sentence, Vote
 from collector.models.tasks import Task
 from collector.payments import launching
+from collector.payments.invites import invite_people
 from collector.payments.plan import Plan
-from collector.recruiters.invites import invite_people
 from collector.sentences.prompts import prompt_for
 from collector.work.campaigns import collections
 from tests.collector.databases import on_sqlite

@@ -18,9 +18,8 @@ from collector import accounts
 from collector.app import create_app
 from collector.core.database import db
 from collector.models.campaigns import CampaignState
-from collector.payments import launching
+from collector.payments import invites, launching
 from collector.payments.plan import Plan
-from collector.recruiters import invites
 from tests.collector.test_serving import field
 from trainer.errors import InputError
 

@@ -7,8 +7,8 @@ from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence, Vote
 from collector.models.workers import Worker
 from collector.payments import launching
+from collector.payments.invites import open_invite
 from collector.payments.plan import Plan
-from collector.recruiters.invites import open_invite
 from collector.sentences import standing
 from tests.collector.databases import on_sqlite
 from tests.collector.people import Visitor, rows

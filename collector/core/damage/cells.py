@@ -113,6 +113,8 @@ def check_columns(table: sa.Table) -> None:
         plain = column.type.plain if isinstance(column.type, Checked) else column.type
         if isinstance(plain, sa.types.NullType):  # a foreign key to a table that is yet to come
             plain = sa.Integer()
+        if "shape" in column.info:
+            SHAPES[f"{table.name}.{column.name}"] = column.info["shape"]
         if not (column.primary_key and isinstance(plain, sa.Integer)):  # SQLite checks those
             kind = CheckedJson if isinstance(plain, sa.JSON) else Checked
             column.type = kind(plain, f"{table.name}.{column.name}")

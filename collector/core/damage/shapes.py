@@ -1,6 +1,7 @@
 """What each JSON column must hold for its readers. A column that is not listed holds any object.
 
-Every version's rows must fit, so a shape names only what has always been there.
+Every version's rows must fit, so a shape names only what has always been there. A model adds a
+shape that this layer cannot import as `mapped_column(info={"shape": ...})`.
 """
 
 from typing import Annotated, Any, Literal
@@ -8,7 +9,6 @@ from typing import Annotated, Any, Literal
 from pydantic import ConfigDict, Field, Json
 from typing_extensions import TypedDict
 
-from collector.recruiters.base import Terms
 from trainer.core.run_record import RunRecord
 from trainer.language.templates import Template
 from trainer.language.turns import Act, Schema
@@ -125,7 +125,6 @@ SHAPES: dict[str, Any] = {
     "dialogue.ratings": dict[str, int],
     "exchange.reply": _Reply,
     "job.stages": dict[str, _Stage],
-    "launch.stored_terms": Terms,
     "payment.rejection": Words,
     "run.figures": _Figures,
     "run.stored_record": RunRecord,

@@ -6,10 +6,8 @@ from collector.core.database import db
 from collector.models.invites import Invite
 from collector.models.payments import Launch, Payment, PaymentState
 from collector.models.workers import Worker
-from collector.payments import earnings
+from collector.payments import earnings, invites
 from collector.payments.locking import lock_launch
-from collector.recruiters import invites
-from collector.recruiters.registry import LINK
 
 NOBODY = "erased"
 # A rejection that has yet to be sent needs a reason, and Prolific wants 100 characters.
@@ -58,5 +56,5 @@ def forget_unpaid() -> None:
     unpaid = sa.select(Payment).where(erased, nothing, Payment.paid_cents == 0)
     for payment in db.session.scalars(unpaid.where(Payment.payee != NOBODY)).all():
         payment.payee, payment.concern, payment.failure = NOBODY, None, None
-        if payment.launch.recruiter == LINK:  # a platform's id is needed to read its lists
+        if payment.launch.by_hand:  # a platform's id is needed to read its lists
             payment.reference = f"{NOBODY}-{payment.id}"

@@ -6,13 +6,15 @@ import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+import httpx
+from botocore.httpsession import URLLib3Session
+
 from collector.app import create_app
 from collector.core.database import db
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import Launch, LedgerEntry, Payment
-from collector.payments import decisions, launching, outbox
+from collector.payments import decisions, invites, launching, outbox
 from collector.payments.plan import read_plan
-from collector.recruiters import invites, mturk, prolific
 from tests.collector.people import Visitor, rows
 from tests.standins.prolific import PROJECT
 
@@ -137,8 +139,8 @@ class Lab:
         try:
             with self.app.app_context():
                 db.session.commit = mortal(db.session.commit)
-                for client in (prolific.Prolific, mturk.MTurk):
-                    client._call_once = mortal(client._call_once)
+                for transport in (httpx.Client, URLLib3Session):
+                    transport.send = mortal(transport.send)
                 outbox.run_now()
             os._exit(0)
         finally:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from collector.payments.amounts import decimal_text, money, parse_cents, rounded_up, share
+from collector.core.amounts import decimal_text, money, parse_cents, rounded_up, share
 
 
 @pytest.mark.parametrize(

@@ -8,9 +8,9 @@ from collector.core.database import db
 from collector.core.errors import Refused
 from collector.models.payments import PaymentState
 from collector.models.workers import Submission
+from collector.payments import invites
 from collector.people.erasure import erase
 from collector.people.identities import workers_named
-from collector.recruiters import invites
 from collector.sentences import standing
 from tests.collector.people import rows
 

@@ -3,7 +3,6 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from collector.recruiters.base import (
-    Audience,
     Declined,
     NotRecruited,
     OutcomeUnknown,
@@ -12,7 +11,7 @@ from collector.recruiters.base import (
     Terms,
     Visibility,
 )
-from collector.recruiters.mturk import MTurk
+from collector.recruiters.mturk.client import MTurk
 
 ENTRY = "https://study.example.org/a&b/<enter>"
 
@@ -28,7 +27,7 @@ def client_for(**audience):
             bonus_cents=1,
             completion_code="C0DE",
             entry_url=ENTRY,
-            audience=Audience(**audience),
+            audience=audience,
         )
     )
 

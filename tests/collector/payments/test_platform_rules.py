@@ -7,7 +7,7 @@ from collector.payments import attempts
 from collector.payments.earnings import RETURN_REQUESTED
 from collector.payments.paying import SUBMITTED_AGAIN, UNCLEAR
 from collector.people.identities import namesakes, workers_named
-from collector.recruiters.prolific import PAUSED_THERE, STOPPED_THERE
+from collector.recruiters.prolific.client import PAUSED_THERE, STOPPED_THERE
 from tests.collector.payments.test_paying import APPROVE, BONUS, PAY, REASON
 
 WORKERS = ("ANN", "ABE", "AMY")

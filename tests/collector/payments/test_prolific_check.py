@@ -63,5 +63,5 @@ def test_a_draft_that_cannot_be_deleted_is_named(check, prolific):
 
 def test_a_wrong_project_or_country_is_explained(check):
     assert "project's id alone" in check("--project", "projects/abc").stderr
-    with pytest.raises(InputError, match=r"countries: must be two-letter codes .* 'USA' is not"):
+    with pytest.raises(InputError, match=r"Countries: must be two-letter codes .* 'USA' is not"):
         read_plan({"countries": "ca, usa"})

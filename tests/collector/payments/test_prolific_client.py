@@ -5,7 +5,6 @@ import pytest
 
 from collector.recruiters.base import (
     Arrival,
-    Audience,
     Declined,
     NotRecruited,
     OutcomeUnknown,
@@ -16,7 +15,7 @@ from collector.recruiters.base import (
     Throttled,
     Visibility,
 )
-from collector.recruiters.prolific import Prolific
+from collector.recruiters.prolific.client import Prolific
 from tests.standins.prolific import PROJECT, TOKEN
 
 
@@ -31,7 +30,7 @@ def client_for(**audience):
             bonus_cents=150,
             completion_code="C0DE",
             entry_url="https://study.example.org/enter/key",
-            audience=Audience(project=PROJECT, **audience),
+            audience={"project": PROJECT, **audience},
         )
     )
 

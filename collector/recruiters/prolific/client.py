@@ -14,7 +14,7 @@ from urllib.parse import urlencode, urlsplit
 import httpx
 import jwt
 
-from collector.payments.amounts import decimal_text, rounded_up
+from collector.core.amounts import decimal_text, rounded_up
 from collector.recruiters.base import (
     TIMEOUT_SECONDS,
     Arrival,
@@ -22,6 +22,7 @@ from collector.recruiters.base import (
     Declined,
     NotRecruited,
     OutcomeUnknown,
+    Platform,
     PlatformError,
     Posting,
     Quote,
@@ -35,6 +36,7 @@ from collector.recruiters.base import (
     patiently,
     readable,
 )
+from collector.recruiters.prolific.settings import ProlificSettings
 
 API_URL = "https://api.prolific.com"
 COMPLETION_URL = "https://app.prolific.com/submissions/complete"
@@ -76,10 +78,11 @@ class NotFound(Declined):
     pass
 
 
-class Prolific:
+class Prolific(Platform):
     rules = Rules(
         "Prolific",
         minimum_hourly_cents={"GBP": 600, "USD": 800},
+        note="The API token is read from PROLIFIC_TOKEN.",
         refills_rejected=True,
         pays_lapsed=True,
         moves_postings=True,
@@ -89,9 +92,11 @@ class Prolific:
             *("TOO_QUICKLY", "NO_CODE", "BAD_CODE", "OTHER"),
         ),
     )
+    settings_class = ProlificSettings
 
     def __init__(self, terms: Terms) -> None:
-        self.terms = terms
+        super().__init__(terms)
+        self.settings = ProlificSettings.model_validate(terms.audience)
         self.api_url = os.environ.get("PROLIFIC_URL", API_URL).rstrip("/")
 
     def quote(self) -> Quote:
@@ -104,9 +109,9 @@ class Prolific:
         return Quote(self.fee(self.terms.pay_cents), self.fee(self.terms.bonus_cents), funds)
 
     def workspace(self) -> str:
-        if not self.terms.audience.project:
+        if not self.settings.project:
             raise PlatformError("Name the Prolific project that will hold the study.")
-        return self._call("GET", f"projects/{self.terms.audience.project}/")["workspace"]
+        return self._call("GET", f"projects/{self.settings.project}/")["workspace"]
 
     def balance(self, workspace: str) -> tuple[str, int]:
         """The workspace's currency, and the cents that it can spend."""
@@ -135,7 +140,7 @@ class Prolific:
 
     def find_study(self, token: str) -> str | None:
         """The draft of an earlier attempt, since creating a study has no idempotency key."""
-        studies = self._rows(f"projects/{self.terms.audience.project}/studies/")
+        studies = self._rows(f"projects/{self.settings.project}/studies/")
         return next((study["id"] for study in studies if study.get("internal_name") == token), None)
 
     def delete_draft(self, study_id: str) -> None:
@@ -223,7 +228,7 @@ class Prolific:
             raise Declined(PAUSED_THERE)
 
     def _draft(self, token: str, places: int) -> dict[str, Any]:
-        terms, audience = self.terms, self.terms.audience
+        terms, settings = self.terms, self.settings
         query = "&".join(f"{name}={{{{%{name}%}}}}" for name in URL_PARAMETERS)
         # Approval waits for the outbox, which knows whether the work was finished.
         code = {
@@ -235,7 +240,7 @@ class Prolific:
             "name": terms.title,
             "internal_name": token,
             "description": f"<p>{html.escape(terms.description)}</p>",
-            "project": audience.project,
+            "project": settings.project,
             "external_study_url": f"{terms.entry_url}?{query}",
             "prolific_id_option": "url_parameters",
             "completion_codes": [code],
@@ -243,14 +248,14 @@ class Prolific:
             "estimated_completion_time": terms.minutes,
             "maximum_allowed_time": int(terms.time_allowed.total_seconds()) // 60,
             "reward": terms.pay_cents,
-            **({"filter_set_id": audience.filter_set} if audience.filter_set else {"filters": []}),
-            **({"is_external_study_url_secure": True} if audience.signed_urls else {}),
+            **({"filter_set_id": settings.filter_set} if settings.filter_set else {"filters": []}),
+            **({"is_external_study_url_secure": True} if settings.signed_urls else {}),
         }
 
     def _is_signed(self, query: Mapping[str, str]) -> bool:
         """Whether a fresh token vouches for this arrival, which saves asking the API."""
         token = query.get("prolific_token", "")
-        if not (token and self.terms.audience.signed_urls):
+        if not (token and self.settings.signed_urls):
             return False
         try:
             key = _signing_keys(self.api_url).get_signing_key_from_jwt(token)

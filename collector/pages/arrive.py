@@ -12,10 +12,9 @@ from collector.models.invites import Invite
 from collector.models.payments import Launch, Payment
 from collector.pages import terms
 from collector.pages.work import preview
+from collector.payments import arrivals, invites
 from collector.payments.earnings import has_worked
-from collector.recruiters import arrivals, invites
-from collector.recruiters.base import NotRecruited, Platform, PlatformError
-from collector.recruiters.registry import recruiter_for
+from collector.recruiters.base import NotRecruited, PlatformError
 from collector.tasks.submissions import work_url
 
 blueprint = Blueprint("arrive", __name__)
@@ -52,9 +51,7 @@ def join(token: str) -> ResponseReturnValue:
 @blueprint.get("/arrive/<key>")
 def enter(key: str) -> ResponseReturnValue:
     launch = db.session.scalar(select(Launch).filter_by(key=key)) or abort(404, NOT_VALID)
-    platform = recruiter_for(launch)
-    if not isinstance(platform, Platform):
-        abort(404, NOT_VALID)
+    platform = launch.client.platform or abort(404, NOT_VALID)
     try:
         submission = arrivals.enter(launch, platform, request.args)
     except NotRecruited as refusal:

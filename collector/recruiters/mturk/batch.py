@@ -1,31 +1,14 @@
-"""Brings the sentences of an old MTurk batch-results file into a campaign, to be validated.
+"""Reads the sentences of a batch-results file, as MTurk's own site wrote it."""
 
-They were paid for on MTurk, so they cost the campaign nothing. Their authors keep their worker ids,
-and so cannot validate them. Importing a file twice adds nothing.
-"""
-
-import json
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 from pydantic import TypeAdapter, ValidationError
-from sqlalchemy import select
 
-from collector.core.database import Json, db, lock
 from collector.core.errors import Refused
-from collector.core.text import tidy, wording
-from collector.library import open_dataset
-from collector.models.campaigns import Campaign, Kind
-from collector.models.sentences import Sentence
-from collector.models.tasks import Task
-from collector.models.workers import PlaceState, Submission, Worker
-from collector.sentences.ballots import ballot_columns, sentence_columns
-from collector.sentences.checks import check_sentence
-from collector.sentences.prompts import Prompt, prompt_for
-from collector.tasks.submissions import find_worker
+from collector.core.text import tidy
 from trainer.common.documents import name_key
 from trainer.data.ontology import Ontology
 from trainer.data.tables import Table, read_table
@@ -36,7 +19,8 @@ NO_PREFERENCE = ("dontknow", "dontcare")
 NO_ANSWER = "{}"  # what MTurk writes for a box that was left empty
 FORM_COLUMN = "Answer.taskAnswers"  # in which a crowd-form saves all its fields
 _FORM_NAMES = name_key(FORM_COLUMN), name_key("taskAnswers")
-_FORMS: TypeAdapter[list[Json] | Json] = TypeAdapter(list[Json] | Json)
+_Form = dict[str, object]
+_FORMS: TypeAdapter[list[_Form] | _Form] = TypeAdapter(list[_Form] | _Form)
 
 
 @dataclass(frozen=True)
@@ -50,57 +34,29 @@ class Columns:
     worker: str = "WorkerId"
 
 
-@dataclass
-class Imported:
-    added: int = 0
-    already_there: int = 0
-    rejected_on_mturk: int = 0
-    unusable: dict[int, str] = field(default_factory=dict)  # row -> why
+class Batch:
+    platform = "mturk"  # whose workers its authors are
 
+    def __init__(self, path: Path, columns: Columns, ontology: Ontology) -> None:
+        table = read_table(path, [columns.worker, "HITId", "AssignmentId", "AssignmentStatus"])
+        self.table, self._unreadable = _with_form_fields(table)
+        self._layout, self._ontology = _locate(self.table, columns, ontology), ontology
+        self._values, cells = _spellings(ontology), self.table.cells
+        status = self.table.find("AssignmentStatus")
+        kept = cells[cells[status].str.casefold() != "rejected"] if status else cells
+        self.rows = dict(zip(kept.index, kept.to_dict("records"), strict=True))
+        self.rejected = len(cells) - len(kept)
 
-def import_batch(campaign: Campaign, path: Path, columns: Columns) -> Imported:
-    if campaign.kind is not Kind.PARAPHRASE:
-        raise Refused(f"Campaign {campaign.id} validates sentences; name the one that writes them.")
-    ontology = open_dataset(campaign.dataset).catalog.ontology
-    table = read_table(path, [columns.worker, "HITId", "AssignmentId", "AssignmentStatus"])
-    table, unreadable = _with_form_fields(table)
-    layout, values = _locate(table, columns, ontology), _spellings(ontology)
-    status = table.find("AssignmentStatus")
-
-    lock(campaign)
-    stored = select(Worker.external_id, Sentence.wording, Sentence.schema).join(Sentence.worker)
-    stored = stored.where(Sentence.campaign_id == campaign.id, Worker.platform == "mturk")
-    seen = {_identity(*row) for row in db.session.execute(stored)}
-    result, by_worker = Imported(), dict[str, list[tuple[Prompt, str]]]()
-    for number, row in zip(table.cells.index, table.cells.to_dict("records"), strict=True):
-        cells = {str(column): cell for column, cell in row.items()}
-        worker = cells[layout.worker].upper()
-        text = tidy(cells[layout.text or ""].removeprefix(NO_ANSWER))
-        if status and cells[status].casefold() == "rejected":
-            result.rejected_on_mturk += 1
-            continue
-        try:
-            if number in unreadable:
-                raise Refused(unreadable[number])
-            if not (worker and text):
-                raise Refused(f"the {'sentence' if worker else 'worker id'} is empty")
-            prompt = prompt_for(_schema(cells, layout, ontology, values), ontology)
-            check_sentence(text, prompt)
-        except Refused as refusal:
-            result.unusable[number] = str(refusal)
-            continue
-        identity = _identity(worker, wording(text), prompt["schema"])
-        if identity in seen:
-            result.already_there += 1
-        else:
-            seen.add(identity)
-            by_worker.setdefault(worker, []).append((prompt, text))
-            result.added += 1
-    if result.unusable and not (result.added or result.already_there):
-        raise table.error(*next(iter(result.unusable.items())))
-    for worker, written in by_worker.items():
-        _store(campaign, find_worker("mturk", worker, campaign.rehearsal), written)
-    return result
+    def sentence(self, row: int) -> tuple[str, str, Schema]:
+        """Its author, its text and what it states. Refuses a row that is of no use."""
+        if row in self._unreadable:
+            raise Refused(self._unreadable[row])
+        cells = {str(column): cell for column, cell in self.rows[row].items()}
+        worker = cells[self._layout.worker].upper()
+        text = tidy(cells[self._layout.text or ""].removeprefix(NO_ANSWER))
+        if not (worker and text):
+            raise Refused(f"the {'sentence' if worker else 'worker id'} is empty")
+        return worker, text, _schema(cells, self._layout, self._ontology, self._values)
 
 
 def _with_form_fields(table: Table) -> tuple[Table, dict[int, str]]:
@@ -129,10 +85,6 @@ def _text_fields(cell: str) -> dict[str, str]:
     saved = _FORMS.validate_json(cell or NO_ANSWER)
     forms = saved if isinstance(saved, list) else [saved]
     return {name: said for form in forms for name, said in form.items() if isinstance(said, str)}
-
-
-def _identity(worker: str, words: str, schema: Json) -> str:
-    return json.dumps([worker, words, schema], sort_keys=True)
 
 
 def _locate(table: Table, columns: Columns, ontology: Ontology) -> Columns:
@@ -208,34 +160,3 @@ def _schema(
     agent = tidy(cells[layout.agent]) if layout.agent else ""
     requested = [*inform, *dontknow] if agent else dontknow
     return Schema(agent=agent, requested=requested, inform=inform, dontknow=dontknow)
-
-
-def _store(campaign: Campaign, worker: Worker, written: list[tuple[Prompt, str]]) -> None:
-    submission = Submission(
-        campaign=campaign,
-        worker=worker,
-        practice_left=0,
-        size=len(written),
-        done=len(written),
-        worked=len(written),
-        state=PlaceState.IMPORTED,
-        finished_at=time.time(),
-    )
-    tasks = [
-        Task(campaign_id=campaign.id, content={"turns": [prompt]}, open_slots=0, step=1)
-        for prompt, _ in written
-    ]
-    ballots = [Task(**ballot_columns(campaign, worker.id, *each)) for each in written]
-    db.session.add_all([submission, *tasks, *ballots])
-    db.session.flush()
-    db.session.add_all(
-        Sentence(
-            **sentence_columns(campaign, worker.id, *each),
-            task_id=task.id,
-            step=0,
-            submission_id=submission.id,
-            ballot_id=ballot.id,
-            seconds=0,  # not known for one sentence
-        )
-        for each, task, ballot in zip(written, tasks, ballots, strict=True)
-    )

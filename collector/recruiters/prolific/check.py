@@ -4,9 +4,14 @@ import secrets
 from collections.abc import Callable
 from typing import NamedTuple
 
-from collector.payments.amounts import money
-from collector.recruiters.base import Audience, Declined, PlatformError, Terms
-from collector.recruiters.prolific import Prolific
+import click
+
+from collector.core.amounts import money
+from collector.recruiters.base import Declined, PlatformError, Terms
+from collector.recruiters.prolific.client import Prolific
+from collector.recruiters.prolific.settings import ProlificSettings
+from trainer.commands.common import json_option, print_json
+from trainer.errors import InputError, reading
 
 TITLE = "Facetalk's check: do not publish"
 PAY_CENTS, MINUTES = 1000, 10  # enough pay to show the fee to a tenth of a percent
@@ -19,9 +24,30 @@ class Step(NamedTuple):
     detail: str
 
 
-def check_workspace(audience: Audience, currency: str | None) -> list[Step]:
+@click.command("check-prolific")
+@click.option("--project", required=True, help="The id of the project that will hold studies.")
+@click.option("--currency", type=click.Choice(["USD", "GBP"]), help="The currency that you expect.")
+@click.option("--filter-set", default="", help="The id of saved screeners to put on the draft.")
+@click.option("--signed-urls", is_flag=True, help="Ask for signed arrivals on the draft.")
+@json_option
+def check_prolific(currency: str | None, as_json: bool, **choices: str | bool) -> None:
+    """Try PROLIFIC_TOKEN on a workspace. Nothing is published and nothing is spent."""
+    with reading("check-prolific"):
+        settings = ProlificSettings.model_validate(choices)
+    steps = check_workspace(settings, currency)
+    failed = [step for step in steps if not step.ok]
+    if as_json:
+        print_json({"ok": not failed, "steps": [step._asdict() for step in steps]})
+    else:
+        for step in steps:
+            click.echo(f"{step.name:<8}  {'ok' if step.ok else 'FAILED':<6}  {step.detail}")
+    if failed:
+        raise InputError(f"The check failed at: {', '.join(step.name for step in failed)}.")
+
+
+def check_workspace(settings: ProlificSettings, currency: str | None) -> list[Step]:
     """Each step's outcome, up to the first that fails. A draft is deleted in any case."""
-    trial, steps = _Trial(audience, currency), list[Step]()
+    trial, steps = _Trial(settings, currency), list[Step]()
     try:
         for step in (trial.token, trial.currency, trial.fees, trial.draft):
             steps.append(_run(step))
@@ -45,7 +71,7 @@ def _run(step: Callable[[], str]) -> Step:
 class _Trial:
     """Each public method is a step, which says what it found."""
 
-    def __init__(self, audience: Audience, currency: str | None) -> None:
+    def __init__(self, settings: ProlificSettings, currency: str | None) -> None:
         terms = Terms(
             title=TITLE,
             description="A draft that is deleted at once.",
@@ -55,7 +81,7 @@ class _Trial:
             minutes=MINUTES,
             entry_url="https://study.example.org/arrive/check",
             completion_code=secrets.token_hex(4).upper(),
-            audience=audience,
+            audience=settings.model_dump(),
         )
         self.client, self.name = Prolific(terms), f"facetalk-check-{secrets.token_hex(6)}"
         self.workspace, self.pays_in = "", ""

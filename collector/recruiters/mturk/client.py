@@ -1,25 +1,20 @@
-"""Amazon Mechanical Turk, by its last published interface. Its closure was set for 2026-09-30."""
+"""MTurk as a recruiter: a campaign is several small HITs."""
 
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache, partial
+from functools import partial
 from typing import Any
 from xml.etree import ElementTree
 
-import boto3
-from botocore import exceptions
-from botocore.config import Config
-
-from collector.payments.amounts import decimal_text, parse_cents, share
+from collector.core.amounts import decimal_text, parse_cents, share
 from collector.recruiters.base import (
-    TIMEOUT_SECONDS,
     Arrival,
     Bonus,
     Declined,
     NotRecruited,
-    OutcomeUnknown,
+    Platform,
     PlatformError,
     Posting,
     Quote,
@@ -27,12 +22,13 @@ from collector.recruiters.base import (
     Standing,
     Submission,
     Terms,
-    Throttled,
     Visibility,
     WayBack,
     patiently,
     readable,
 )
+from collector.recruiters.mturk import HitExists
+from collector.recruiters.mturk.settings import MTurkSettings
 
 QUESTION_SCHEMA = (
     "http://mechanicalturk.amazonaws.com/AWSMechanicalTurkDataSchemas/2006-07-14/"
@@ -55,26 +51,32 @@ STANDINGS = {
 }
 
 
-class HitExists(OutcomeUnknown):
-    """An earlier request with this token was carried out."""
-
-
-class MTurk:
-    # The fee doubles on a HIT of ten places, so a campaign is several smaller HITs.
-    rules = Rules("MTurk", minimum_hourly_cents={"USD": 0}, largest_posting=9)
+class MTurk(Platform):
+    rules = Rules(
+        "MTurk",
+        minimum_hourly_cents={"USD": 0},
+        caution="AWS announced MTurk's permanent closure for 2026-09-30, so use Prolific or links.",
+        largest_posting=9,  # the fee doubles at ten
+    )
+    settings_class = MTurkSettings
 
     def __init__(self, terms: Terms) -> None:
-        self.terms = terms
-        service, site = ("", "www") if terms.audience.live else ("-sandbox", "workersandbox")
+        super().__init__(terms)
+        self.settings = MTurkSettings.model_validate(terms.audience)
+        service, site = ("", "www") if self.settings.live else ("-sandbox", "workersandbox")
         endpoint = f"https://mturk-requester{service}.us-east-1.amazonaws.com"
         self.endpoint = os.environ.get("MTURK_ENDPOINT", endpoint)
         self.worker_site = os.environ.get("MTURK_WORKER_SITE", f"https://{site}.mturk.com")
+
+    @property
+    def is_sandbox(self) -> bool:
+        return not self.settings.live
 
     def quote(self) -> Quote:
         terms = self.terms
         if len(terms.title) > 128 or len(terms.description) > 2000:
             raise PlatformError("MTurk allows 128 characters of title and 2,000 of description.")
-        percent = FEE_PERCENT + MASTERS_FEE_PERCENT * terms.audience.masters
+        percent = FEE_PERCENT + MASTERS_FEE_PERCENT * self.settings.masters
         return Quote(
             share(terms.pay_cents, percent, 100),
             share(terms.bonus_cents, FEE_PERCENT, 100),
@@ -170,21 +172,21 @@ class MTurk:
         )
 
     def _qualifications(self) -> list[dict[str, Any]]:
-        audience = self.terms.audience
+        settings = self.settings
         floors = {
-            APPROVED_COUNT: audience.min_approved,
-            APPROVAL_PERCENT: audience.min_approval_percent,
+            APPROVED_COUNT: settings.min_approved,
+            APPROVAL_PERCENT: settings.min_approval_percent,
         }
         tests: dict[str, dict[str, Any]] = {
             kind: {"Comparator": "GreaterThanOrEqualTo", "IntegerValues": [floor]}
             for kind, floor in floors.items()
             if floor
         }
-        if audience.countries:
-            locales = [{"Country": country} for country in audience.countries]
+        if settings.countries:
+            locales = [{"Country": country} for country in settings.countries]
             tests[LOCALE] = {"Comparator": "In", "LocaleValues": locales}
-        if audience.masters:
-            tests[MASTERS[audience.live]] = {"Comparator": "Exists"}
+        if settings.masters:
+            tests[MASTERS[settings.live]] = {"Comparator": "Exists"}
         return [{"QualificationTypeId": kind, **test} for kind, test in tests.items()]
 
     def _rows(self, operation: str, key: str, **request: str) -> Iterator[dict[str, Any]]:
@@ -197,36 +199,13 @@ class MTurk:
             request["NextToken"] = page["NextToken"]
 
     def _call(self, operation: str, **request: Any) -> Any:
-        return patiently(lambda: self._call_once(operation, request))
-
-    def _call_once(self, operation: str, request: Mapping[str, Any]) -> Any:
         try:
-            return getattr(_client(self.endpoint), operation)(**request)
-        except exceptions.ClientError as error:
-            cause = error.response["Error"]
-            if error.response["ResponseMetadata"]["HTTPStatusCode"] >= 500:
-                raise OutcomeUnknown(f"MTurk failed: {cause.get('Message')}") from error
-            if error.response.get("TurkErrorCode") == "AWS.MechanicalTurk.HitAlreadyExists":
-                raise HitExists(f"MTurk has this HIT already: {cause.get('Message')}") from error
-            failure = Throttled if cause.get("Code") == "ThrottlingException" else Declined
-            raise failure(f"MTurk refused: {cause.get('Message')}") from error
-        except exceptions.HTTPClientError as error:
-            raise OutcomeUnknown(f"MTurk did not answer ({type(error).__name__}).") from error
-        except exceptions.BotoCoreError as error:
-            raise PlatformError(f"MTurk could not be reached: {error}") from error
+            from collector.recruiters.mturk.api import call
+        except ModuleNotFoundError as error:
+            raise PlatformError("MTurk needs `facetalk[mturk]`.") from error
+        return patiently(lambda: call(self.endpoint, operation, request))
 
 
 def _submission(row: Mapping[str, Any]) -> Submission:
     standing = STANDINGS.get(row.get("AssignmentStatus", ""), Standing.UNCLEAR)
     return Submission(row["AssignmentId"], row["WorkerId"], standing)
-
-
-@cache
-def _client(endpoint: str) -> Any:
-    # boto3's own retries would repeat a bonus whose reply was lost.
-    config = Config(
-        retries={"total_max_attempts": 1},
-        connect_timeout=TIMEOUT_SECONDS,
-        read_timeout=TIMEOUT_SECONDS,
-    )
-    return boto3.Session().client("mturk", "us-east-1", endpoint_url=endpoint, config=config)

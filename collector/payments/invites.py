@@ -11,6 +11,7 @@ from flask import current_app, has_request_context, request
 from itsdangerous import Signer
 from sqlalchemy import select
 
+from collector.core.amounts import money
 from collector.core.database import db
 from collector.core.errors import Refused
 from collector.core.text import tidy
@@ -19,10 +20,8 @@ from collector.models.invites import Invite
 from collector.models.payments import Launch, new_code
 from collector.models.workers import Submission, Worker
 from collector.payments import admission, earnings, ledger
-from collector.payments.amounts import money
 from collector.payments.locking import changing, lock_launch
 from collector.payments.payees import name_key
-from collector.recruiters.registry import LINK
 from collector.tasks.submissions import find_worker, places_of
 from trainer.limits import INVITES, NAME_LENGTH
 
@@ -52,7 +51,7 @@ def invite_people(launch: Launch, names: Iterable[str]) -> list[Invite]:
     if not 0 < len(people) <= INVITES or max(map(len, people)) > NAME_LENGTH:
         raise Refused(f"Give 1 to {INVITES:,} names, each under {NAME_LENGTH} characters.")
     _lock_for_inviting(launch)
-    workers = [find_worker(LINK, person, launch.campaign.rehearsal) for person in people]
+    workers = [find_worker(launch.recruiter, name, launch.campaign.rehearsal) for name in people]
     if blocked := [worker.external_id for worker in workers if worker.stopped]:
         raise Refused(f"Blocked, and so not invited: {', '.join(blocked)}. Reinstate them first.")
     return [_invite(launch, worker) for worker in workers]
@@ -78,7 +77,7 @@ def join(invite: Invite, name: str, ticket: str) -> Submission:
     admission.bring_up_to_date(launch)
     # A guest goes by their code, so that nobody can take over their work by typing their name.
     code = _guest_code(invite, name, ticket) if ticket and not invite.worker else new_code()
-    worker = invite.worker or find_worker(LINK, code, campaign.rehearsal)
+    worker = invite.worker or find_worker(launch.recruiter, code, campaign.rehearsal)
     if invite.worker:
         place = admission.unfinished_place(launch, worker)
     else:  # a guest has just the one, even if it is complete
@@ -113,7 +112,7 @@ def _release_place(invite: Invite) -> None:
 
 def _lock_for_inviting(launch: Launch) -> None:
     lock_launch(launch)
-    if launch.recruiter != LINK:
+    if not launch.by_hand:
         raise Refused("This campaign recruits through a platform, not through links.")
     if launch.campaign.state is CampaignState.CLOSED:
         raise Refused("This campaign was stopped.")
