@@ -19,8 +19,8 @@ from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence, Vote
 from collector.models.tasks import Lease, Task
 from collector.tasks.submissions import find_worker, resume_or_start
-from collector.work.campaigns import create_collection
-from collector.work.settings import CollectionSettings
+from collector.work.paraphrase.creating import create_collection
+from collector.work.paraphrase.settings import CollectionSettings
 
 DRAWN = 2000  # distinct dialogues; more tasks than this are copies
 WORKERS, ROUNDS, ANSWERS = 32, 6, 15  # each worker's answers in each round

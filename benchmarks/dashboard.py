@@ -27,8 +27,8 @@ from collector.models.tasks import Lease, Task
 from collector.models.workers import Submission, Worker
 from collector.payments import launching
 from collector.payments.plan import Plan
-from collector.work.campaigns import create_collection
-from collector.work.settings import CollectionSettings
+from collector.work.paraphrase.creating import create_collection
+from collector.work.paraphrase.settings import CollectionSettings
 from trainer.common.progress import quietly
 
 WORKERS, FIRST_ID, REPEATS = 2000, 100_000, 5

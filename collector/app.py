@@ -10,6 +10,7 @@ from collector.core import database
 from collector.core.home import DEFAULT_HOME, Home
 from collector.pages import arrive, finish, work
 from collector.web import proxy, responses
+from collector.work import kinds
 
 # Reached with a token in the address, and never with a login.
 WORKER_BLUEPRINTS = [arrive.blueprint, work.blueprint, finish.blueprint]
@@ -33,6 +34,7 @@ def create_app(home: Path | str = DEFAULT_HOME, database_url: str | None = None)
     database.connect(app, database_url or files.database_url)
     proxy.install(app)
     responses.install(app)
+    kinds.install(app)
     dashboard.install(app)
     for blueprint in WORKER_BLUEPRINTS:
         app.register_blueprint(blueprint)

@@ -12,12 +12,13 @@ from collector.jobs import queue
 from collector.library.chat import delete_chats
 from collector.library.finding import lock_library, versions_of
 from collector.library.folders import mark_deleted
-from collector.models.campaigns import Campaign, Kind
+from collector.models.campaigns import Campaign
 from collector.models.chats import Conversation
 from collector.models.jobs import ACTIVE, Job, JobKind, JobState
 from collector.models.library import Stored, StoredDataset, StoredRun
 from collector.models.studies import Arm
 from collector.work.campaigns import collection_of
+from collector.work.registry import kind_of
 
 
 class Use(NamedTuple):
@@ -69,7 +70,7 @@ def delete_run(run: StoredRun, actor: str) -> str:
 def _use(by: Campaign | Job) -> Use:
     if isinstance(by, Job):
         return Use(f"the {by.state} {by.kind} of “{by.name}” (job {by.id})", job_id=by.id)
-    kind = "rehearsal" if by.rehearsal else "study" if by.kind is Kind.STUDY else "collection"
+    kind = "rehearsal" if by.rehearsal else kind_of(by).called
     return Use(f"the {kind} “{by.name}” (campaign {by.id})", campaign_id=by.id)
 
 

@@ -7,7 +7,9 @@ import click
 
 from collector.commands.common import ACTOR, in_app, reading_app, report_each
 from collector.commands.options import settings_options
-from collector.work.settings import CampaignSettings, CollectionSettings
+from collector.work.paraphrase.settings import CollectionSettings
+from collector.work.registry import kind_of
+from collector.work.settings import CampaignSettings
 from trainer.commands.common import json_option, report
 from trainer.errors import reading
 
@@ -29,7 +31,7 @@ def campaign() -> None:
 @in_app
 def create(as_json: bool, **choices: Any) -> None:
     """Draft a paraphrase campaign and the validation campaign that follows it."""
-    from collector.work.campaigns import create_collection
+    from collector.work.paraphrase.creating import create_collection
 
     with reading("campaign"):
         settings = CollectionSettings(**choices)
@@ -44,12 +46,13 @@ def create(as_json: bool, **choices: Any) -> None:
 def edit(campaign_id: int, **changes: Any) -> None:
     """Change settings of a draft collection. The others stay, and its tasks are drawn again."""
     from collector.core.errors import Refused
-    from collector.models.campaigns import Kind
     from collector.work.campaigns import collection_of, find_campaign
 
     draft = collection_of(find_campaign(campaign_id))
-    if draft.kind is Kind.STUDY:
-        raise Refused(f"Campaign {campaign_id} belongs to a study; use `study edit {draft.id}`.")
+    if kind_of(draft).settings is not CollectionSettings:
+        raise Refused(
+            f"Campaign {campaign_id} belongs to a {draft.kind}; use `{draft.kind} edit {draft.id}`."
+        )
     edit_draft(draft, CollectionSettings, changes)
 
 
@@ -60,7 +63,7 @@ def edit_draft(draft: "Campaign", model: type[CampaignSettings], changes: dict[s
     given = {name: value for name, value in changes.items() if value not in (None, ())}
     if not given:
         raise Refused("Name at least one setting to change; `--help` lists them.")
-    with reading(draft.called):
+    with reading(kind_of(draft).called):
         settings = model.model_validate(drafts.settings_of(draft) | given)
     drafts.edit(draft, settings, ACTOR)
     click.echo(f"Saved the draft {draft.id}.")
@@ -77,7 +80,7 @@ def rename(campaign_id: int, name: str) -> None:
 
     found = collection_of(find_campaign(campaign_id))
     drafts.rename(found, name, ACTOR)
-    click.echo(f"The {found.called} {found.id} is now “{found.name}”.")
+    click.echo(f"The {kind_of(found).called} {found.id} is now “{found.name}”.")
 
 
 @campaign.command()
@@ -93,7 +96,7 @@ def delete(campaign_id: int) -> None:
 
     found = collection_of(find_campaign(campaign_id))
     drafts.delete(found, ACTOR)
-    click.echo(f"Deleted the {found.called} {found.id}, “{found.name}”.")
+    click.echo(f"Deleted the {kind_of(found).called} {found.id}, “{found.name}”.")
 
 
 @campaign.command("list")

@@ -11,7 +11,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import sqlalchemy as sa
 from alembic import command
@@ -31,6 +31,7 @@ BUSY_SECONDS = 60  # how long a writer waits for its turn on SQLite
 MIGRATION_LOCK = 0xFACE7A1C  # any number; PostgreSQL names its advisory locks by one
 
 Json = dict[str, Any]
+B = TypeVar("B", bound="Base")
 
 
 class Base(DeclarativeBase):
@@ -105,6 +106,15 @@ def insert_once(model: type[Base], **values: Any) -> bool:
     dialect = sqlite if db.engine.name == "sqlite" else postgresql
     statement = dialect.insert(model).values(**values).on_conflict_do_nothing()
     return db.session.scalar(statement.returning(sa.literal_column("1"))) is not None
+
+
+def duplicate(row: B, **changes: object) -> B:
+    """A stored copy of `row`, with an id of its own."""
+    names = set(sa.inspect(type(row)).columns.keys()) - {"id", "created_at"}
+    copy = type(row)(**{name: getattr(row, name) for name in names} | changes)
+    db.session.add(copy)
+    db.session.flush()
+    return copy
 
 
 def is_damage(error: sa.exc.DBAPIError) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from flask import url_for
 
 from collector.jobs import queue
-from collector.models.campaigns import Campaign, CampaignState, Kind
+from collector.models.campaigns import Campaign, CampaignState
 from collector.models.jobs import Job, JobKind, JobState
 from collector.models.library import StoredDataset, StoredRun
 from collector.models.payments import Launch
@@ -16,6 +16,7 @@ from collector.payments import statements
 from collector.payments.invites import invites_of
 from collector.sentences.progress import Funnel
 from collector.tasks.leasing import tasks_wanted
+from collector.work.registry import kind_of
 from collector.work.study.corrections import count_waiting
 from collector.work.study.outcomes import count_finished
 from trainer.common.wording import counted
@@ -85,7 +86,7 @@ def _about_recruiting(campaign: Campaign) -> Iterator[Step]:
     if campaign.launch is None:
         why = "It is a draft. Preview it as a worker, rehearse it, and then launch it."
         url = _to("campaigns.show", campaign_id=campaign.id)
-        what = "study" if campaign.kind is Kind.STUDY else "collection"
+        what = kind_of(campaign).called
         yield Step(f"Launch the {what} “{campaign.name}”", why, "Open the draft", url)
         return
     for part in campaign.parts:

@@ -1,6 +1,5 @@
 """Creating a collection, following it, trying it as a worker, and downloading its data."""
 
-import sqlalchemy as sa
 from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
@@ -10,31 +9,26 @@ from collector.dashboard import drafts
 from collector.dashboard.common import LARGEST_ID, download_of, get_or_404, noting, paged
 from collector.jobs import staging
 from collector.library import newest_first
-from collector.library.finding import versions_of
-from collector.models.campaigns import Campaign, Kind
+from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset
 from collector.models.workers import RESEARCHER
 from collector.payments import costs
 from collector.sentences import exports
-from collector.sentences.aggregation import agreement
-from collector.sentences.progress import coverage_map, funnel
-from collector.sentences.verdicts import vote_table
+from collector.sentences.progress import funnel
 from collector.tasks.submissions import find_worker, resume_or_start, work_url
 from collector.work.campaigns import collection_of
-from collector.work.preview import example
-from collector.work.settings import CollectionSettings
-from trainer.language.phrasebook import ENOUGH_COLLECTED
-
-AGREEMENT_VOTES = 5000  # the latest
+from collector.work.paraphrase.kind import ParaphraseWork
+from collector.work.paraphrase.settings import CollectionSettings
+from collector.work.registry import kind_of, listed_in
 
 blueprint = Blueprint("campaigns", __name__, url_prefix="/campaigns")
 blueprint.add_app_template_global(staging.latest_job, "latest_rehearsal")
+blueprint.add_app_template_global(costs.spend, "spend_of")
 
 
 @blueprint.get("")
 def listing() -> str:
-    writing = sa.select(Campaign).filter_by(kind=Kind.PARAPHRASE).order_by(Campaign.id.desc())
-    page = paged(writing)
+    page = paged(listed_in("campaigns"))
     return render_template("dashboard/campaigns.html", page=page, funnels=list(map(funnel, page)))
 
 
@@ -46,8 +40,8 @@ def new() -> ResponseReturnValue:
 @blueprint.route("/<int:campaign_id>/edit", methods=["GET", "POST"])
 def edit(campaign_id: int) -> ResponseReturnValue:
     campaign = collection_of(get_or_404(Campaign, campaign_id))
-    if campaign.kind is Kind.STUDY:
-        return redirect(url_for("dashboard.studies.edit", campaign_id=campaign.id))
+    if (editor := kind_of(campaign).editor) and editor != request.endpoint:
+        return redirect(url_for(editor, campaign_id=campaign.id))
     return _settings_form(campaign)
 
 
@@ -56,7 +50,7 @@ def _settings_form(edited: Campaign | None) -> ResponseReturnValue:
     if request.method == "POST":
         with noting(errors):
             given = {name: value for name, value in request.form.items() if value or name != "seed"}
-            return drafts.save(CollectionSettings.model_validate(given), edited)
+            return drafts.save(ParaphraseWork(), CollectionSettings.model_validate(given), edited)
     page = render_template(
         "dashboard/new_campaign.html",
         fields=CollectionSettings.model_json_schema()["properties"],
@@ -71,18 +65,7 @@ def _settings_form(edited: Campaign | None) -> ResponseReturnValue:
 @blueprint.get("/<int:campaign_id>")
 def show(campaign_id: int) -> ResponseReturnValue:
     campaign = collection_of(get_or_404(Campaign, campaign_id))
-    if campaign.kind is Kind.STUDY:
-        return redirect(url_for("dashboard.studies.show", campaign_id=campaign.id))
-    return render_template(
-        "dashboard/campaign.html",
-        campaign=campaign,
-        funnel=funnel(campaign),
-        agreement=agreement(vote_table(campaign.parts[-1], AGREEMENT_VOTES)),
-        coverage=coverage_map(campaign),
-        enough=ENOUGH_COLLECTED,
-        newest=versions_of(campaign.dataset)[0],
-        spend=costs.spend(campaign),
-    )
+    return kind_of(campaign).overview(campaign)
 
 
 @blueprint.get("/<int:campaign_id>/preview")
@@ -93,7 +76,7 @@ def preview(campaign_id: int) -> str:
     return render_template(
         f"work/{campaign.kind}.html",
         campaign=campaign,
-        prompt=example(campaign, facet, number),
+        prompt=kind_of(campaign).draw_example(campaign, facet, number),
         form={},
         preview=True,
         facet=facet,

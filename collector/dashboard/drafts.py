@@ -7,9 +7,11 @@ from flask_login import current_user
 from collector.core.database import Json, db
 from collector.core.errors import Refused
 from collector.dashboard.common import get_or_404
-from collector.models.campaigns import Campaign, Kind
+from collector.models.campaigns import Campaign
 from collector.work import deleting, drafts
+from collector.work.base import WorkKind
 from collector.work.campaigns import collection_of
+from collector.work.registry import kind_of
 from collector.work.settings import CampaignSettings
 
 blueprint = Blueprint("drafts", __name__, url_prefix="/campaigns/<int:campaign_id>")
@@ -24,10 +26,12 @@ def form_values(edited: Campaign | None) -> Json:
     return drafts.settings_of(edited)
 
 
-def save(settings: CampaignSettings, edited: Campaign | None) -> ResponseReturnValue:
+def save(
+    kind: WorkKind, settings: CampaignSettings, edited: Campaign | None
+) -> ResponseReturnValue:
     """Carry that form out."""
     if edited is None:
-        campaign, is_new = drafts.create_once(settings)
+        campaign, is_new = drafts.create_once(kind, settings)
         if not is_new:
             flash("You made this very draft a moment ago, so here it is.")
     else:
@@ -65,5 +69,4 @@ def delete(campaign_id: int) -> ResponseReturnValue:
     drafts.delete(campaign, current_user.name)
     db.session.commit()
     flash(f"Deleted “{campaign.name}”.")
-    area = "studies" if campaign.kind is Kind.STUDY else "campaigns"
-    return redirect(url_for(f"dashboard.{area}.listing"), 303)
+    return redirect(url_for(f"dashboard.{kind_of(campaign).section}.listing"), 303)

@@ -10,11 +10,10 @@ from collector.core.errors import Refused
 from collector.dashboard.common import get_or_404
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import Launch
-from collector.pages.terms import work_in_words
 from collector.payments import costs, following, invites, launching, statements
-from collector.payments.earnings import bonus_rule
 from collector.recruiters.registry import RECRUITERS
 from collector.work.campaigns import collection_of
+from collector.work.registry import kind_of
 from trainer.errors import InputError
 
 blueprint = Blueprint("launch", __name__, url_prefix="/campaigns/<int:campaign_id>")
@@ -55,8 +54,8 @@ def plan(campaign_id: int) -> ResponseReturnValue:
     page = render_template(
         "dashboard/launch_confirm.html" if priced else "dashboard/launch_plan.html",
         campaign=campaign,
-        work=work_in_words(campaign),
-        bonus_rule=bonus_rule(campaign),
+        work=kind_of(campaign).in_words(campaign.bundle_size),
+        bonus_rule=kind_of(campaign).bonus_rule(campaign.bundle_size),
         can_be_followed=following.can_be_followed(campaign),
         recruiters=RECRUITERS,
         currencies=SYMBOLS,

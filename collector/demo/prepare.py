@@ -20,7 +20,8 @@ from collector.payments import launching
 from collector.payments.plan import Plan
 from collector.sentences.harvest import harvest_new
 from collector.work import campaigns
-from collector.work.settings import CollectionSettings
+from collector.work.paraphrase.creating import create_collection
+from collector.work.paraphrase.settings import CollectionSettings
 
 
 def prepare_demo() -> str:
@@ -67,7 +68,7 @@ def _open_collection(dataset: StoredDataset) -> None:
         votes_per_bundle=8,
         gold_per_bundle=1,
     )
-    campaign = campaigns.create_collection(settings)
+    campaign = create_collection(settings)
     for part in campaign.parts:
         launching.confirm(part, launching.estimate(part, Plan()), "demo")
     scripted.head_start(campaign)

@@ -97,6 +97,6 @@ def _submission(campaign: Campaign, name: str) -> Submission:
     return resume_or_start(campaign, find_worker(SCRIPTED, name, rehearsal=True))
 
 
-def _answer(submission: Submission, held: flow.Held, **form: str) -> flow.Held | None:
+def _answer(submission: Submission, held: leasing.Held, **form: str) -> leasing.Held | None:
     held[0].shown_at -= PACE_SECONDS
     return flow.answer(submission, held, form)

@@ -8,7 +8,7 @@ from collector.core.database import Json, db
 from collector.jobs.staging import WORKERS
 from collector.jobs.visiting import visit
 from collector.library import open_dataset
-from collector.models.campaigns import Campaign, Kind, Rule
+from collector.models.campaigns import Campaign, Rule
 from collector.models.jobs import Job
 from collector.payments.statements import bring_up_to_date
 from collector.sentences.harvest import harvest_new
@@ -16,21 +16,20 @@ from collector.sentences.verdicts import weigh
 from collector.sentences.voice import Voice
 from collector.tasks.leasing import tasks_wanted
 from collector.tasks.places import has_spare_work
-from collector.work.scripted import ROLES
+from collector.work.registry import kind_of
 from trainer.common.progress import Progress
-
-_CALLED = {Kind.PARAPHRASE: "writer", Kind.VALIDATION: "validator", Kind.STUDY: "chatter"}
 
 
 def rehearse(job: Job, progress: Progress) -> Json:
     campaign, rng = job.campaign, np.random.default_rng()
-    assert campaign and campaign.validation
+    assert campaign
     voice = Voice(open_dataset(campaign.dataset).catalog.ontology, rng)
     visits = 0
 
     def send_into(part: Campaign) -> None:
         nonlocal visits
-        visit(part, f"{_CALLED[part.kind]} {secrets.token_hex(3)}", ROLES[part.kind](voice, rng))
+        role = kind_of(part).scripted(voice, rng)
+        visit(part, f"{role.called} {secrets.token_hex(3)}", role)
         visits += 1
 
     stage = campaign.kind.capitalize()
@@ -38,11 +37,13 @@ def rehearse(job: Job, progress: Progress) -> Json:
         progress(stage, visits / WORKERS, None)
         send_into(campaign)
     progress(stage, 1, None)
-    votes = max(1, tasks_wanted(campaign.validation))
-    while _has_work(campaign.validation):
-        progress("Validation", max(0, 1 - tasks_wanted(campaign.validation) / votes), None)
-        send_into(campaign.validation)
-    progress("Validation", 1, None)
+    if validation := campaign.validation:
+        votes = max(1, tasks_wanted(validation))
+        while _has_work(validation):
+            progress("Validation", max(0, 1 - tasks_wanted(validation) / votes), None)
+            send_into(validation)
+        progress("Validation", 1, None)
+
     harvest_new()
     for launch in filter(None, (part.launch for part in campaign.parts)):
         bring_up_to_date(launch)

@@ -10,7 +10,7 @@ from flask import current_app
 
 from collector.core.database import Json, db
 from collector.core.errors import Refused
-from collector.models.campaigns import Campaign, Kind
+from collector.models.campaigns import Campaign
 from collector.models.invites import Invite
 from collector.models.tasks import Lease, Task
 from collector.models.workers import SCRIPTED
@@ -19,7 +19,7 @@ from collector.sentences.voice import PACE_SECONDS
 from collector.tasks.submissions import find_worker
 from collector.work.scripted import Role
 
-TRIES = 10  # at one step; a writer who has run out of wordings then skips the task
+TRIES = 10  # at one step
 
 
 class Tab:
@@ -64,7 +64,7 @@ def visit(campaign: Campaign, name: str, role: Role) -> None:
         elif tab.page.select("#feedback"):
             tab.send()
         elif refusals >= TRIES:
-            if campaign.kind is not Kind.PARAPHRASE or step.startswith("practice"):
+            if not role.skips or step.startswith("practice"):
                 raise Refused(f"A scripted worker could not get past this: {tab.problem}")
             tab.send(action="skip")
         elif step.startswith("practice"):

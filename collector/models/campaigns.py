@@ -4,7 +4,7 @@ import time
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, String
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from collector.core.database import Json, Record
@@ -12,12 +12,6 @@ from collector.models.library import FRESH_IDS, StoredDataset
 
 if TYPE_CHECKING:
     from collector.models.payments import Launch
-
-
-class Kind(StrEnum):
-    PARAPHRASE = "paraphrase"
-    VALIDATION = "validation"
-    STUDY = "study"
 
 
 class CampaignState(StrEnum):
@@ -48,7 +42,7 @@ class Campaign(Record):
     __table_args__ = FRESH_IDS
 
     name: Mapped[str]
-    kind: Mapped[Kind]
+    kind: Mapped[str] = mapped_column(String(32))  # the name of a registered kind of work
     state: Mapped[CampaignState] = mapped_column(default=CampaignState.DRAFT)
     rehearsal: Mapped[bool]  # its workers and sentences never mix with real ones
     dataset_id: Mapped[int] = mapped_column(ForeignKey("dataset.id"))
@@ -74,9 +68,9 @@ class Campaign(Record):
     launch: Mapped["Launch | None"] = relationship(back_populates="campaign")
 
     @property
-    def called(self) -> str:
-        """What researchers call it, together with its validation."""
-        return "study" if self.kind is Kind.STUDY else "collection"
+    def tasks_per_place(self) -> int:
+        """Gold questions apart."""
+        return max(1, self.bundle_size - self.gold_per_bundle)
 
     @property
     def parts(self) -> list["Campaign"]:

@@ -13,7 +13,7 @@ from collector.core.database import Json, db
 from collector.core.text import tidy
 from collector.models.tasks import Lease, LeaseState
 from collector.models.workers import PlaceState, Submission
-from collector.work.flow import WORK
+from collector.work.registry import kind_of
 
 TYPED_FIELDS = ("text", "comment")
 MOST_DRAFTS = 5
@@ -59,7 +59,7 @@ def form_at(submission: Submission, step: str) -> Json:
 
 
 def unsent(submission: Submission, step_shown: str | None) -> list[Unsent]:
-    found, work = [], WORK[submission.campaign.kind]
+    found, work = [], kind_of(submission.campaign)
     for step, form in (submission.drafts or {}).items():
         named = re.fullmatch(r"([0-9]{1,9})\.([0-9]{1,9})", step)
         # Practice is never stored, so its text matters only to someone who cannot go on with it.

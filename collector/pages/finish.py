@@ -16,8 +16,7 @@ from collector.payments import admission, earnings
 from collector.recruiters.base import WayBack
 from collector.tasks.submissions import work_url
 from collector.web.responses import content_policy
-from collector.work.validation.gold_schedule import gold_record
-from collector.work.validation.screening import failure
+from collector.work.registry import kind_of
 
 blueprint = Blueprint("finish", __name__, url_prefix="/work")
 
@@ -37,7 +36,8 @@ def show(token: str) -> ResponseReturnValue:
         obstacle=obstacle,
         says_why=not submission.earned or obstacle == admission.ON_ITS_WAY,
         # A researcher's own reason is not for them to see.
-        failed_checks=submission.worker.stopped and failure(gold_record(submission)),
+        failed_checks=submission.worker.stopped
+        and kind_of(submission.campaign).failed_checks(submission),
         as_bonus=payment and _goes_as_bonus(payment),
         way_back=way_back,
         payment=payment,

@@ -7,20 +7,15 @@ import sqlalchemy as sa
 
 from collector.core.amounts import money, share
 from collector.core.database import db
-from collector.models.campaigns import Campaign, Kind
+from collector.models.campaigns import Campaign
 from collector.models.payments import Launch, Payment
 from collector.models.workers import PlaceState, Submission
-from collector.payments.earnings import bonus_rule, pay_so_far
+from collector.payments.earnings import pay_so_far
 from collector.tasks.places import earns_full_pay
+from collector.work.registry import kind_of
 from trainer.common.wording import counted
 
 PLACES_REMEMBERED = 10_000
-_TASKS = {
-    Kind.PARAPHRASE: "Write {} in your own words, after a short practice",
-    Kind.VALIDATION: "Check {} that others wrote, after a short practice",
-    Kind.STUDY: "Have {} with an assistant, and pick from what it recommends",
-}
-_UNITS = {Kind.PARAPHRASE: "short dialogue", Kind.VALIDATION: "sentence", Kind.STUDY: "short chat"}
 
 
 class Deal(NamedTuple):
@@ -43,12 +38,6 @@ def _deal_at(token: str) -> Deal | None:
         return None
     currency, by_link = payment.launch.terms.currency, payment.launch.by_hand
     return Deal(payment.full_pay_cents, payment.full_bonus_cents, currency, by_link)
-
-
-def work_in_words(campaign: Campaign, size: int | None = None) -> str:
-    size, unit = size or campaign.bundle_size, _UNITS[campaign.kind]
-    amount = f"up to {counted(size, unit)}" if size > 1 else f"one {unit}"
-    return _TASKS[campaign.kind].format(amount)
 
 
 def of_launch(launch: Launch) -> dict[str, str]:
@@ -79,12 +68,15 @@ def on_stopping(submission: Submission, state: PlaceState) -> str:
 
 
 def _terms(campaign: Campaign, size: int, deal: Deal | None) -> dict[str, str]:
-    told = {"Work": work_in_words(campaign, size)}
+    kind = kind_of(campaign)
+    told = {"Work": kind.in_words(size)}
     if deal and campaign.launch:
         minutes = share(campaign.launch.terms.minutes, size, campaign.bundle_size)
         pay, bonus = (money(cents, deal.currency) for cents in (deal.pay_cents, deal.bonus_cents))
-        waiting = ", or while more sentences are on their way" * (campaign.kind is Kind.VALIDATION)
-        early = f". If you stop early{waiting}, a share for what you have sent" * deal.in_shares
+        early = (
+            f". If you stop early{kind.when_waiting}, a share for what you have sent"
+            * deal.in_shares
+        )
         if deal.pay_cents < campaign.launch.terms.pay_cents:
             told["Work"] += ". It is less work than the invitation named, at the same rate"
         told["Time"] = f"About {counted(minutes, 'minute')}"
@@ -92,5 +84,5 @@ def _terms(campaign: Campaign, size: int, deal: Deal | None) -> dict[str, str]:
             f"{pay}, even if the tasks run out first{early}" if deal.pay_cents else "Unpaid"
         )
         if deal.pay_cents or deal.bonus_cents:
-            told["Bonus"] = f"{bonus} {bonus_rule(campaign, size)}" if deal.bonus_cents else "None"
+            told["Bonus"] = f"{bonus} {kind.bonus_rule(size)}" if deal.bonus_cents else "None"
     return told | {"Contact": campaign.contact}

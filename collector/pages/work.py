@@ -10,21 +10,21 @@ from flask.typing import ResponseReturnValue
 
 from collector.core.database import Json, db, lock
 from collector.core.errors import Refused
-from collector.models.campaigns import Campaign, Kind
+from collector.models.campaigns import Campaign
 from collector.models.tasks import LeaseState
 from collector.models.workers import PlaceState, Submission
 from collector.pages import drafts, terms
 from collector.pages.consent import consent_form, record_consent
 from collector.payments import admission
 from collector.sentences import marking
-from collector.sentences.checks import MAX_LENGTH
+from collector.sentences.writing import MAX_LENGTH
 from collector.tasks import leasing, places
 from collector.work import flow
+from collector.work.registry import kind_of
 
 blueprint = Blueprint("work", __name__, url_prefix="/work")
 blueprint.app_context_processor(lambda: {"longest_sentence": MAX_LENGTH})
 blueprint.add_app_template_global(marking.words)
-blueprint.add_app_template_global(marking.reworded)
 
 
 def submission_or_404(token: str) -> Submission:
@@ -65,7 +65,7 @@ def autosave(token: str) -> ResponseReturnValue:
 
 def preview(campaign: Campaign) -> str:
     """A task as a worker would see it, with nothing leased and nothing to send."""
-    prompt = (campaign.briefing["practice"] or [campaign.briefing["example"]])[0]
+    prompt = kind_of(campaign).example(campaign)
     return render_template(
         f"work/{campaign.kind}.html", campaign=campaign, prompt=prompt, form={}, preview=True
     )
@@ -124,7 +124,7 @@ def _practice(submission: Submission, form: Json) -> dict[str, Any]:
     }
     if form.get("step") == step:
         try:
-            page["feedback"] = flow.WORK[campaign.kind].practise(prompt, form)
+            page["feedback"] = kind_of(campaign).practise(prompt, form)
             submission.practice_left = number - 1
             drafts.settle(submission, form)
         except Refused as refusal:
@@ -132,7 +132,7 @@ def _practice(submission: Submission, form: Json) -> dict[str, Any]:
     return page
 
 
-def _task(submission: Submission, held: flow.Held | None, form: Json) -> dict[str, Any]:
+def _task(submission: Submission, held: leasing.Held | None, form: Json) -> dict[str, Any]:
     error = None
     if held and form.get("step") == flow.step_name(*held):
         try:
@@ -148,13 +148,12 @@ def _task(submission: Submission, held: flow.Held | None, form: Json) -> dict[st
     return _step(submission, flow.step_name(lease, task)) | {
         "number": submission.done + (lease.state is LeaseState.HELD),
         "error": error,
-        **flow.WORK[submission.campaign.kind].show(submission, task),
+        **kind_of(submission.campaign).show(submission, task),
     }
 
 
-def _answer(submission: Submission, held: flow.Held, form: Json) -> flow.Held | None:
-    # In a study, skipping would let a worker choose their targets and agents.
-    if form.get("action") == "skip" and submission.campaign.kind is not Kind.STUDY:
+def _answer(submission: Submission, held: leasing.Held, form: Json) -> leasing.Held | None:
+    if form.get("action") == "skip" and kind_of(submission.campaign).can_skip:
         leasing.give_back(held[0], LeaseState.SKIPPED)
         return None
     return flow.answer(submission, held, form)
@@ -174,6 +173,6 @@ def _waiting(submission: Submission) -> dict[str, Any]:
     submission.earned = places.earns_full_pay(submission, state)  # the page promises as much
     return {
         "page": "waiting",
-        "on_its_way": places.work_is_on_its_way(submission.campaign),
+        "on_its_way": kind_of(submission.campaign).is_on_its_way(submission.campaign),
         "on_stopping": terms.on_stopping(submission, state),
     }

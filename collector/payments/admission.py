@@ -14,6 +14,7 @@ from collector.models.workers import PlaceState, Submission, Worker
 from collector.payments import earnings, ledger, payees
 from collector.payments.locking import lock_launch
 from collector.tasks import leasing, places, submissions
+from collector.work.registry import kind_of
 
 LIMIT_REACHED = "You have reached your limit in this study. Thank you for your work."
 BLOCKED = "You cannot take further tasks. If you think that is a mistake, write to the contact."
@@ -129,7 +130,7 @@ def _lack_of_work(campaign: Campaign, worker_id: int, has_task: bool = False) ->
     has_task = has_task or leasing.count_open(campaign.id, worker_id, 1) > 0
     if has_task and places.has_spare_work(campaign):
         return None
-    return ON_ITS_WAY if places.work_is_on_its_way(campaign) else NOTHING_AVAILABLE
+    return ON_ITS_WAY if kind_of(campaign).is_on_its_way(campaign) else NOTHING_AVAILABLE
 
 
 def _can_be_paid(payment: Payment) -> bool:
@@ -169,6 +170,6 @@ def _affordable(launch: Launch, worker: Worker) -> tuple[int, int]:
     if cents >= price or not price:
         return bundle, price
     # Whoever stopped in mid-task was paid for that part, and only the rest is left to do.
-    part_done = leasing.part_written(launch.campaign_id, worker.id)
+    part_done = kind_of(launch.campaign).part_done(launch.campaign, worker.id)
     size = min(bundle, math.floor(bundle * cents / price + part_done + ROUNDING))
     return (size, min(cents, math.ceil(price * size / bundle))) if cents > 0 else (0, 0)

@@ -10,22 +10,13 @@ from sqlalchemy import select
 
 from collector.core.amounts import rounded_up, share
 from collector.core.database import db
-from collector.models.campaigns import Campaign, Kind
 from collector.models.payments import Launch, Offer, Payment, PaymentState
 from collector.models.workers import PlaceState, Submission, Worker
 from collector.payments import ledger, payees
+from collector.work.registry import kind_of
 
-EARNS_BONUS = (PlaceState.COMPLETE, PlaceState.NO_WORK)
 SAME_NAME = "This name has earned its pay already. If it is the same person, you may reject this."
 RETURN_REQUESTED = "You asked them to return this, so it is paid only if you approve it."
-
-
-def bonus_rule(campaign: Campaign, size: int | None = None) -> str:
-    if campaign.kind is Kind.STUDY:
-        shares = size or campaign.bundle_size
-        each = f"in {shares} equal shares, one for each chat in which" if shares > 1 else "if"
-        return f"{each} you pick the right item"
-    return "if you finish all the tasks that you are given"
 
 
 def open_payment(launch: Launch, worker: Worker, reference: str) -> Payment:
@@ -65,14 +56,11 @@ def pay_so_far(submission: Submission, full_pay: int) -> int:
 
 
 def bonus_so_far(payment: Payment) -> int:
-    """Apply `bonus_rule`. Coming back never loses a bonus that was earned."""
+    """Coming back never loses a bonus that was earned."""
     submission = payment.submission
     if submission is None:
         return 0
-    if submission.campaign.kind is Kind.STUDY:
-        shares = min(submission.found, submission.size)
-    else:
-        shares = submission.size if submission.done and submission.state in EARNS_BONUS else 0
+    shares = kind_of(submission.campaign).bonus_shares(submission)
     return max(payment.bonus_cents, share(payment.full_bonus_cents, shares, submission.size))
 
 

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from collector.core.errors import Refused
-from collector.models.campaigns import Campaign, Kind
+from collector.models.campaigns import Campaign
 from collector.payments import launching
 from collector.payments.plan import read_plan
+from collector.work.registry import kind_of
 from trainer.errors import InputError
 
 Priced = list[tuple[Campaign, launching.Estimate]]
@@ -14,7 +15,7 @@ OWN_TERMS = ("pay", "minutes", "budget")  # as `validation_pay` and so on
 
 
 def can_be_followed(campaign: Campaign) -> bool:
-    return campaign.kind is Kind.PARAPHRASE and campaign.parts[-1].launch is None
+    return kind_of(campaign).launches_with_validation and campaign.parts[-1].launch is None
 
 
 def price(campaign: Campaign, entries: Mapping[str, Any]) -> Priced:

@@ -15,7 +15,7 @@ from collector.core.amounts import money
 from collector.core.database import db
 from collector.core.errors import Refused
 from collector.core.text import tidy
-from collector.models.campaigns import CampaignState, Kind
+from collector.models.campaigns import CampaignState
 from collector.models.invites import Invite
 from collector.models.payments import Launch, new_code
 from collector.models.workers import Submission, Worker
@@ -23,6 +23,7 @@ from collector.payments import admission, earnings, ledger
 from collector.payments.locking import changing, lock_launch
 from collector.payments.payees import name_key
 from collector.tasks.submissions import find_worker, places_of
+from collector.work.registry import kind_of
 from trainer.limits import INVITES, NAME_LENGTH
 
 LOCAL_ADDRESS = "http://127.0.0.1:8000"  # where `serve` listens unless told otherwise
@@ -40,8 +41,8 @@ def invite_url(invite: Invite) -> str:
 def open_invite(launch: Launch) -> Invite:
     """The campaign's one link for anyone."""
     _lock_for_inviting(launch)
-    if launch.campaign.kind is Kind.VALIDATION:
-        raise Refused("Validators need personal links, or an author could vote on their own work.")
+    if reason := kind_of(launch.campaign).why_no_open_link:
+        raise Refused(reason)
     return _invite(launch, None)
 
 

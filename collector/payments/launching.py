@@ -4,7 +4,6 @@ import ipaddress
 import math
 import secrets
 from dataclasses import dataclass
-from statistics import fmean
 from urllib.parse import urlsplit
 
 from flask import current_app
@@ -14,19 +13,14 @@ from collector.accounts import audit
 from collector.core.amounts import money
 from collector.core.database import db, lock
 from collector.core.errors import Refused
-from collector.models.campaigns import Campaign, CampaignState, Kind, Rule
+from collector.models.campaigns import Campaign, CampaignState
 from collector.models.payments import Launch, new_code
-from collector.models.tasks import Task
-from collector.pages.terms import work_in_words
-from collector.payments import recruiting
-from collector.payments.earnings import bonus_rule
 from collector.payments.locking import lock_launch
 from collector.payments.plan import Plan
 from collector.recruiters.base import PlatformError, Quote, Recruiter, Rules, Terms
 from collector.recruiters.registry import RECRUITERS
-from collector.sentences.verdicts import MOST_VOTES, VOTES_TO_DECIDE
-from collector.tasks.leasing import tasks_wanted
-from collector.work.campaigns import collection_of, find_campaign
+from collector.work.campaigns import find_campaign
+from collector.work.registry import kind_of
 from trainer.common.wording import counted
 
 PRIVATE_ENDINGS = (".local", ".localhost", ".localdomain", ".internal", ".lan", ".home.arpa")
@@ -121,10 +115,11 @@ def estimate(campaign: Campaign, plan: Plan) -> Estimate:
     """Price a plan, or refuse one that may not be published. Nothing is stored or posted."""
     _check_unlaunched(campaign)
     public_url = current_app.config["PUBLIC_URL"] or ""
-    bonus = f" A bonus of {money(plan.bonus, plan.currency)} is paid {bonus_rule(campaign)}."
+    work, size = kind_of(campaign), campaign.bundle_size
+    bonus = f" A bonus of {money(plan.bonus, plan.currency)} is paid {work.bonus_rule(size)}."
     terms = Terms(
         title=campaign.name,
-        description=(plan.description or f"{work_in_words(campaign)}.") + bonus * bool(plan.bonus),
+        description=(plan.description or f"{work.in_words(size)}.") + bonus * bool(plan.bonus),
         currency=plan.currency,
         pay_cents=plan.pay,
         bonus_cents=plan.bonus,
@@ -147,7 +142,7 @@ def estimate(campaign: Campaign, plan: Plan) -> Estimate:
         raise Refused(
             f"The budget must cover one place, which costs {money(place, plan.currency)}."
         )
-    return Estimate(plan, recruiter, quote, public_url, *_places_needed(campaign))
+    return Estimate(plan, recruiter, quote, public_url, *work.places_needed(campaign))
 
 
 def confirm(campaign: Campaign, priced: Estimate, actor: str) -> Launch:
@@ -244,27 +239,3 @@ def _is_public_host(host: str) -> bool:
         return ipaddress.ip_address(host).is_global
     except ValueError:
         return "." in host.strip(".") and not host.rstrip(".").endswith(PRIVATE_ENDINGS)
-
-
-def _places_needed(campaign: Campaign) -> tuple[int, int | None]:
-    """The places that the work needs, and how many more it may come to need.
-
-    Validation counts on the fewest votes for each sentence, those yet to be written included.
-    """
-    tasks: float = tasks_wanted(campaign)
-    writers = collection_of(campaign)
-    follows_writing = writers is not campaign and writers.kind is Kind.PARAPHRASE
-    if follows_writing and (dialogues := tasks_wanted(writers)):
-        sample = db.session.scalars(
-            select(Task.content).filter_by(campaign_id=writers.id).limit(200)
-        )
-        tasks += dialogues * fmean(len(content["turns"]) for content in sample) * VOTES_TO_DECIDE
-    places = math.ceil(tasks / recruiting.tasks_per_place(campaign))
-    if campaign.kind is not Kind.VALIDATION:
-        return places, 0
-    if not (places and follows_writing):  # nobody knows how many turns a study will misread
-        return places, None
-    # However few the sentences are, nobody votes on one twice.
-    most_votes = MOST_VOTES if campaign.rule is Rule.WEIGHTED else VOTES_TO_DECIDE + 1
-    least = max(places, VOTES_TO_DECIDE)
-    return least, math.ceil(least * most_votes / VOTES_TO_DECIDE) - least

@@ -17,15 +17,11 @@ from collector.work.campaigns import collection_of
 
 def places_wanted(campaign: Campaign) -> int:
     """How many more people it takes to do the work that there is now."""
-    full, rest = divmod(tasks_wanted(campaign), tasks_per_place(campaign))
+    full, rest = divmod(tasks_wanted(campaign), campaign.tasks_per_place)
     # Half a bundle costs a whole one's pay, so let it fill up while sentences are being written.
     writing = collection_of(campaign)
     growing = writing is not campaign and _is_hiring(writing)
     return full + bool(rest and not growing)
-
-
-def tasks_per_place(campaign: Campaign) -> int:
-    return max(1, campaign.bundle_size - campaign.gold_per_bundle)
 
 
 def recruit(launch: Launch, platform: Platform) -> None:

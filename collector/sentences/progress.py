@@ -1,7 +1,5 @@
 """How far a collection is."""
 
-import json
-from collections import Counter
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -13,8 +11,6 @@ from collector.models.tasks import Lease, Task
 from collector.models.workers import Submission, Worker
 from collector.tasks.leasing import IS_HELD, tasks_wanted
 from collector.tasks.set_aside import IS_SET_ASIDE
-from trainer.data.spec import Kind
-from trainer.language.turns import Act
 
 _WRITTEN = sa.select(sa.func.count()).where(Sentence.task_id == Task.id).correlate(Task)
 LACKS_TURNS = Task.step > _WRITTEN.scalar_subquery()
@@ -58,25 +54,3 @@ def _erased_dialogues(campaign: Campaign) -> int:
     held = sa.exists().where(Lease.task_id == Task.id, IS_HELD)
     lost = Task.campaign_id == campaign.id, Task.open_slots == 0, LACKS_TURNS, ~held
     return db.session.scalars(sa.select(sa.func.count(Task.id)).where(*lost)).one()
-
-
-def coverage_map(campaign: Campaign) -> dict[str, dict[Act, int | None]]:
-    """How many templates each facet has for each act; None where no task asks for that."""
-    grouped = (
-        sa.select(Sentence.acts, sa.func.count())
-        .where(Sentence.campaign_id == campaign.id, Sentence.status == Status.TEMPLATE)
-        .group_by(Sentence.acts)
-    )
-    counts: Counter[tuple[str, str]] = Counter()
-    for acts, sentences in db.session.execute(grouped):
-        counts.update(dict.fromkeys(json.loads(acts).items(), sentences))
-    plain, named = (Act.INFORM, Act.DONTKNOW), (Kind.CATEGORY, Kind.CATEGORIES)
-    return {
-        name: {
-            act: counts[name, act]
-            if act in plain or (facet["kind"] in named and not campaign.plain_acts)
-            else None
-            for act in (*plain, Act.EXCLUDE, Act.CHANGE)
-        }
-        for name, facet in campaign.dataset.outline.items()
-    }

@@ -3,11 +3,13 @@
 from typing import TypedDict
 
 from collector.core.database import Json
+from collector.models.campaigns import Campaign
 from trainer.data.ontology import YES, Facet, Ontology
 from trainer.data.spec import Kind
 from trainer.language.forms import Form, is_adjective, is_plural, label_form
 from trainer.language.naming import remainder, spoken_name
 from trainer.language.ranges import name_values
+from trainer.language.schemas import PLAIN, SchemaMix
 from trainer.language.templates import starts_with_vowel
 from trainer.language.turns import Act, Schema, as_list
 
@@ -32,6 +34,10 @@ class Question(Prompt):
     """A sentence to vote on."""
 
     text: str
+
+
+def schema_mix(campaign: Campaign) -> SchemaMix:
+    return PLAIN if campaign.plain_acts else SchemaMix()
 
 
 def prompt_for(schema: Schema, ontology: Ontology) -> Prompt:

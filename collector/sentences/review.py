@@ -12,7 +12,7 @@ from collector.core.text import tidy, wording
 from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence, Status
 from collector.models.workers import Worker
-from collector.sentences.checks import UNSPACED
+from collector.sentences.marking import UNSPACED
 from trainer.language.turns import Act
 
 VIEWS = {

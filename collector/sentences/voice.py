@@ -1,4 +1,4 @@
-"""What scripted workers say: the model-written starter templates, filled in."""
+"""What examples and scripted workers say: the model-written starter templates, filled in."""
 
 import numpy as np
 
@@ -12,10 +12,15 @@ from trainer.language.turns import Schema, as_list
 PACE_SECONDS = 12  # what each answer is said to have taken, or all would be flagged as fast
 
 
+def starter_speaker(ontology: Ontology, rng: np.random.Generator) -> Speaker:
+    """Starters only: a worker's words in gold or practice would outlive their erasure."""
+    return Speaker(Phrasebook(ontology, TemplateSet(templates=()), None), rng)
+
+
 class Voice:
     def __init__(self, ontology: Ontology, rng: np.random.Generator) -> None:
         self.ontology = ontology
-        self._speaker = Speaker(Phrasebook(ontology, TemplateSet(templates=()), None), rng)
+        self._speaker = starter_speaker(ontology, rng)
 
     def say(self, schema: Schema) -> str:
         ontology = self.ontology

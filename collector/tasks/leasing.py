@@ -14,9 +14,10 @@ from collector.models.campaigns import Campaign
 from collector.models.tasks import Lease, LeaseState, Task
 from collector.models.workers import Submission
 from collector.tasks.eligibility import NEXT
-from collector.work.validation.gold_schedule import next_gold
 
 IS_HELD = sa.text("lease.state = 'held'")  # a literal, which lets the partial index serve
+Held = tuple[Lease, Task]
+
 _IS_FREE = (Task.open_slots > 0) | Task.gold.is_not(None)
 _CLAIM, _CLAIM_WAITING = (
     sa.update(Task)
@@ -43,24 +44,21 @@ _ADD_SLOTS = (
 )
 
 
-def held_by(submission: Submission) -> tuple[Lease, Task] | None:
+def held_by(submission: Submission) -> Held | None:
     row = db.session.execute(_HELD, {"submission": submission.id}).first()
     return (row[0], row[1]) if row else None
 
 
-def lease_next(submission: Submission) -> tuple[Lease, Task] | None:
-    """The oldest task that the worker may do, or now and then a gold question."""
+def lease_next(submission: Submission) -> Held | None:
+    """The oldest task that the worker may do."""
     connection = db.session.connection()
     who = {"campaign": submission.campaign_id, "worker": submission.worker_id}
-    task_id = (
-        next_gold(submission)
-        or connection.scalar(_CLAIM, who)
-        or connection.scalar(_CLAIM_WAITING, who)  # the rest are being leased at this moment
-    )
+    # The second try waits for tasks that are being leased at this moment.
+    task_id = connection.scalar(_CLAIM, who) or connection.scalar(_CLAIM_WAITING, who)
     return None if task_id is None else grant(submission, task_id)
 
 
-def grant(submission: Submission, task_id: int) -> tuple[Lease, Task]:
+def grant(submission: Submission, task_id: int) -> Held:
     """The lease for a slot that the caller has taken."""
     lease = Lease(task_id=task_id, submission_id=submission.id, worker_id=submission.worker_id)
     renew(lease, submission.campaign)
@@ -111,11 +109,9 @@ def count_open(campaign_id: int, worker_id: int, most: int) -> int:
     return db.session.scalars(tasks, {"campaign": campaign_id, "worker": worker_id}).one()
 
 
-def part_written(campaign_id: int, worker_id: int) -> float:
-    """How much of the worker's next task others have done. Only a dialogue is handed on so."""
+def next_in_line(campaign_id: int, worker_id: int) -> Task | None:
     task_id = db.session.scalar(NEXT, {"campaign": campaign_id, "worker": worker_id})
-    task = db.session.get(Task, task_id, populate_existing=True) if task_id else None
-    return task.step / len(task.content["turns"]) if task and "turns" in task.content else 0
+    return db.session.get(Task, task_id, populate_existing=True) if task_id else None
 
 
 def tasks_wanted(campaign: Campaign) -> int:

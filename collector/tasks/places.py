@@ -10,7 +10,7 @@ import time
 import sqlalchemy as sa
 
 from collector.core.database import db, lock
-from collector.models.campaigns import Campaign, CampaignState
+from collector.models.campaigns import Campaign
 from collector.models.tasks import Lease, LeaseState
 from collector.models.workers import IS_WORKING, PlaceState, Submission
 from collector.tasks import leasing
@@ -98,11 +98,3 @@ def has_spare_work(campaign: Campaign) -> bool:
             break
         spare += max(0, tasks - in_hand - leasing.count_open(campaign.id, worker_id, tasks))
     return spare > 0
-
-
-def work_is_on_its_way(campaign: Campaign) -> bool:
-    """Whether sentences are yet to be written that `campaign` will validate."""
-    source = db.session.scalar(sa.select(Campaign).filter_by(validation_id=campaign.id))
-    if source is None or source.state is CampaignState.CLOSED:
-        return False
-    return leasing.tasks_wanted(source) > 0

@@ -7,17 +7,20 @@ from collector.core.errors import Refused
 from collector.models.campaigns import Campaign, CampaignState
 from collector.models.jobs import ACTIVE, Job
 from collector.models.workers import Submission, Worker
+from collector.work.registry import kind_of
 
 
 def why_not_editable(campaign: Campaign) -> str | None:
     if _is_launched(campaign):
         return "It has been launched, and its tasks and terms are fixed from then on."
+    if kind_of(campaign).editor is None:
+        return "Its kind of work has no form for that."
     return why_not_deletable(campaign)
 
 
 def check_editable(campaign: Campaign) -> None:
     if reason := why_not_editable(campaign):
-        raise Refused(f"This {campaign.called} cannot be edited. {reason}")
+        raise Refused(f"This {kind_of(campaign).called} cannot be edited. {reason}")
 
 
 def why_not_deletable(campaign: Campaign) -> str | None:
@@ -37,7 +40,7 @@ def why_not_deletable(campaign: Campaign) -> str | None:
 def delete(campaign: Campaign) -> None:
     _lock(campaign)
     if reason := why_not_deletable(campaign):
-        raise Refused(f"This {campaign.called} cannot be deleted. {reason}")
+        raise Refused(f"This {kind_of(campaign).called} cannot be deleted. {reason}")
     _remove(campaign)
 
 

@@ -1,50 +1,16 @@
 """What a worker sees next, and what their answer does, whatever the kind of work."""
 
 import time
-from typing import Any, Protocol
 
 import sqlalchemy as sa
 from sqlalchemy.orm import joinedload
 
 from collector.core.database import Json, db
-from collector.models.campaigns import Kind
 from collector.models.tasks import GIVEN_UP, Lease, LeaseState, Task
 from collector.models.workers import PlaceState, Submission
 from collector.tasks import leasing, places
-from collector.work.paraphrase import kind as paraphrase
-from collector.work.study import work as study
-from collector.work.validation import kind as validation
-
-Held = tuple[Lease, Task]
-
-
-class Work(Protocol):
-    """A kind of work. Its page is `templates/work/KIND.html`."""
-
-    def show(self, submission: Submission, task: Task) -> dict[str, Any]:
-        """What the page needs to show the task's current step.
-
-        Under "slow" it may name a function to call first, while no lock is held.
-        """
-
-    def answer(self, submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
-        """Store the answer and add it to `submission.worked`. Is the task done?
-
-        Raises `Refused` before changing anything.
-        """
-
-    def stored_text(self, lease: Lease, step: int) -> str | None:
-        """What the worker typed at this step, if that was stored."""
-
-    def practise(self, prompt: Any, form: Json) -> dict[str, Any]:
-        """What the page needs to give feedback on a practice answer."""
-
-
-WORK: dict[Kind, Work] = {
-    Kind.PARAPHRASE: paraphrase,
-    Kind.VALIDATION: validation,
-    Kind.STUDY: study,
-}
+from collector.tasks.leasing import Held
+from collector.work.registry import kind_of
 
 _BY_TOKEN = Submission.token == sa.bindparam("given")
 _TOUCH = sa.update(Submission).where(_BY_TOKEN).values(seen_at=sa.bindparam("now"))
@@ -70,18 +36,18 @@ def current(submission: Submission) -> Held | None:
     """The task that can be answered now."""
     if submission.worker.stopped:
         return None
-    return leasing.held_by(submission) or study.unrated(submission)
+    return leasing.held_by(submission) or kind_of(submission.campaign).follow_up(submission)
 
 
 def answer(submission: Submission, held: Held, form: Json) -> Held | None:
     """Store an answer to the task's current step. Returns what is still held."""
     lease, task = held
-    if not WORK[submission.campaign.kind].answer(submission, lease, task, form):
+    if not kind_of(submission.campaign).answer(submission, lease, task, form):
         leasing.renew(lease, submission.campaign)
         return held
-    submission.done += lease.state is LeaseState.HELD  # a questionnaire follows a task that is done
+    submission.done += lease.state is LeaseState.HELD  # a follow-up comes after that
     lease.state = LeaseState.DONE
-    return study.unrated(submission)
+    return kind_of(submission.campaign).follow_up(submission)
 
 
 def next_task(submission: Submission, held: Held | None) -> Held | None:
@@ -94,8 +60,9 @@ def next_task(submission: Submission, held: Held | None) -> Held | None:
         places.close(submission, PlaceState.COMPLETE)
     if held or not submission.is_working:
         return None if submission.state is PlaceState.LEFT else held
-    return leasing.lease_next(submission) or (
-        leasing.lease_next(submission) if places.time_out() else None
+    kind = kind_of(submission.campaign)
+    return kind.lease_next(submission) or (
+        kind.lease_next(submission) if places.time_out() else None
     )
 
 
@@ -107,9 +74,10 @@ def state_on_leaving(submission: Submission, can_wait: bool) -> PlaceState:
         return PlaceState.LEFT
     if submission.worker.stopped:
         return PlaceState.STOPPED
-    if study.is_stuck(submission):  # through no fault of theirs, so it earns the full pay
+    kind = kind_of(submission.campaign)
+    if kind.is_stuck(submission):
         return PlaceState.NO_WORK
-    waits = can_wait and places.work_is_on_its_way(submission.campaign)
+    waits = can_wait and kind.is_on_its_way(submission.campaign)
     return PlaceState.NO_WORK if _ran_out(submission) and not waits else PlaceState.LEFT
 
 

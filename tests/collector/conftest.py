@@ -8,8 +8,8 @@ from collector.core.database import db
 from collector.core.home import Home
 from collector.models.campaigns import CampaignState
 from collector.tasks.places import time_out
-from collector.work.campaigns import create_collection
-from collector.work.settings import CollectionSettings
+from collector.work.paraphrase.creating import create_collection
+from collector.work.paraphrase.settings import CollectionSettings
 from tests.collector.browser import chromium, live_server, open_page  # noqa: F401
 from tests.collector.databases import database_url  # noqa: F401
 from tests.collector.people import Researcher, Visitor
@@ -31,7 +31,9 @@ def app(tmp_path, database_url):  # noqa: F811
 @pytest.fixture
 def collect(app, sample_dataset, monkeypatch):
     """Opens a collection on the sample catalog, and returns its paraphrase campaign."""
-    monkeypatch.setattr("collector.work.campaigns.GOLD_QUESTIONS", 16)  # they take most of the time
+    monkeypatch.setattr(
+        "collector.work.validation.creating.GOLD_QUESTIONS", 16
+    )  # they take most of the time
 
     def collect(dataset=sample_dataset, **settings):
         with app.app_context():

@@ -26,7 +26,7 @@ def is_text(html):
 
 @pytest.mark.parametrize("database_url", ["sqlite"], indirect=True)
 def test_every_page_and_export(app, researcher, monkeypatch):
-    monkeypatch.setattr("collector.work.campaigns.GOLD_QUESTIONS", 4)
+    monkeypatch.setattr("collector.work.validation.creating.GOLD_QUESTIONS", 4)
     header = ["id", "title", f"kind {MARKUP}", f"size {MARKUP}"]
     items = [[n, f"{MARKUP} {n}", f"{MARKUP} {'abc'[n % 3]}", n * 7] for n in range(12)]
     ratings = [["user", "item"], *([f"{MARKUP}{n % 4}", n] for n in range(12))]

@@ -7,8 +7,8 @@ from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence
 from collector.models.tasks import Lease, Task
 from collector.models.workers import ConsentForm, PlaceState, Submission
-from collector.sentences.flags import sentence_flags
 from collector.sentences.prompts import prompt_for, spell_out
+from collector.sentences.writing import writing_flags
 from tests.collector.people import Visitor, rows
 from trainer.data.ontology import Ontology
 from trainer.language.turns import Schema
@@ -146,6 +146,5 @@ def test_an_answer_that_could_not_be_saved_is_not_acknowledged(app, collect, arr
     ],
 )
 def test_flags(seconds, keystrokes, pasted, flags):
-    prompt = {"cues": [{"value": "Philadelphia"}]}
     text = "I would love to eat out in Philadelphia :)"
-    assert set(sentence_flags(text, prompt, seconds, keystrokes, pasted) or {}) == flags
+    assert set(writing_flags(text, len("Philadelphia"), seconds, keystrokes, pasted) or {}) == flags

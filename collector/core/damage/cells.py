@@ -1,12 +1,13 @@
 """Column types that check each value as it is read. SQLite stores anything in any column."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
-from typing import Any, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import sqlalchemy as sa
 from flask import g
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 from pydantic_core import from_json
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -19,6 +20,8 @@ LOST_NUMBER, LOST_TEXT = -999_999_999, "\x1adamaged: "
 LARGEST_NUMBER = 2**63
 
 Reader = Callable[[Any], Any]
+
+_NAMES: dict[str, dict[str, str]] = defaultdict(dict)  # by column
 
 
 class UnreadableError(Exception):
@@ -89,6 +92,8 @@ class Checked(sa.TypeDecorator[Any]):
                 return _json_reader(self.column, parse=dialect.name == "sqlite")
             case sa.Enum(enum_class=members) if members:
                 return _choice_reader(self.column, {each.value: each for each in members})
+            case sa.String(length=int()):
+                return _choice_reader(self.column, _NAMES[self.column])
             case sa.Boolean():
                 return _choice_reader(self.column, {0: False, 1: True})
             case sa.Integer():
@@ -120,20 +125,31 @@ def check_columns(table: sa.Table) -> None:
             column.type = kind(plain, f"{table.name}.{column.name}")
 
 
+def allow_name(column: str, name: str) -> None:
+    """A string column of limited length holds only the names that were allowed for it."""
+    _NAMES[column][name] = name
+
+
+def allow_shape(column: str, shape: object) -> None:
+    """Let a JSON column hold documents of this shape too."""
+    if column in SHAPES:
+        shape = Annotated[SHAPES[column] | shape, Field(union_mode="left_to_right")]
+    SHAPES[column] = shape
+    _validator.cache_clear()
+
+
 @cache
 def _validator(column: str) -> Reader:
     return TypeAdapter(SHAPES.get(column, dict[str, Any])).validator.validate_python
 
 
 def _json_reader(column: str, parse: bool) -> Reader:
-    validate = _validator(column)
-
     def read(stored: Any) -> Any:
         if stored is None:
             return None
         try:
             document = from_json(stored, cache_strings="keys") if parse else stored
-            validate(document)
+            _validator(column)(document)
         except ValidationError:
             return Unreadable(column, stored, "is JSON of the wrong shape")
         except (ValueError, TypeError):
@@ -144,11 +160,9 @@ def _json_reader(column: str, parse: bool) -> Reader:
 
 
 def _choice_reader(column: str, choices: dict[Any, Any]) -> Reader:
-    choices = choices | {None: None}
-
     def read(stored: Any) -> Any:
         try:
-            return choices[stored]
+            return None if stored is None else choices[stored]
         except KeyError:
             return Unreadable(column, stored, "has an unknown value")
 

@@ -68,7 +68,7 @@ def _stand_in(kind: Any, stored: Any) -> Any:
             with suppress(ValueError, TypeError):
                 text = json.loads(stored)
             return encoded(text)  # what is not JSON becomes a JSON string
-        case sa.Enum(length=length):
+        case sa.String(length=int(length)):
             return str(text)[:length]
         case sa.String():
             return LOST_TEXT + str(text).removeprefix(LOST_TEXT).replace("\0", "\\x00")

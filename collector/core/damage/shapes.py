@@ -1,10 +1,11 @@
 """What each JSON column must hold for its readers. A column that is not listed holds any object.
 
 Every version's rows must fit, so a shape names only what has always been there. A model adds a
-shape that this layer cannot import as `mapped_column(info={"shape": ...})`.
+shape that this layer cannot import as `mapped_column(info={"shape": ...})`, and the kinds of work add
+those of `task.content`.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, Json
 from typing_extensions import TypedDict
@@ -13,8 +14,6 @@ from trainer.core.run_record import RunRecord
 from trainer.language.templates import Template
 from trainer.language.turns import Act, Schema
 from trainer.settings import UserSettings
-
-ERASED_TASK = {"erased": True}  # in place of a ballot's sentence
 
 Facets = dict[str, list[str]]
 Spans = dict[str, tuple[int, int]]
@@ -32,37 +31,23 @@ class _Cue(TypedDict):
     markable: bool
 
 
-class _Prompt(TypedDict):
+class StoredPrompt(TypedDict):
     schema: dict[str, Any]
     cues: list[_Cue]
 
 
-class _Question(_Prompt):
+class StoredQuestion(StoredPrompt):
     text: str
 
 
-class _Dialogue(TypedDict):
-    turns: Annotated[list[_Prompt], Field(min_length=1)]
-
-
-class _Card(TypedDict):
+class StoredCard(TypedDict):
     title: str
     facets: Facets
 
 
-class _Target(_Card):
-    user: str
-    item: str
-    history: list[_Card]
-
-
-class _Erased(TypedDict):
-    erased: Literal[True]
-
-
 class _Briefing(TypedDict):
     item: str
-    practice: list[_Question]
+    practice: list[StoredQuestion]
 
 
 class _Named(TypedDict):
@@ -70,7 +55,7 @@ class _Named(TypedDict):
     title: str
 
 
-class _Listed(_Named, _Card):
+class _Listed(_Named, StoredCard):
     pass
 
 
@@ -143,9 +128,6 @@ SHAPES: dict[str, Any] = {
     "study_turn.offer": _OfferedValue | _OfferedItems,
     "study_turn.understood": _Understanding,
     "submission.drafts": dict[str, Words],
-    "task.content": Annotated[
-        _Question | _Dialogue | _Target | _Erased, Field(union_mode="left_to_right")
-    ],
     "vote.flags": Words,
     "vote.spans": Spans,
 }

@@ -16,6 +16,7 @@ from collector.tasks.leasing import tasks_wanted
 from collector.work.study import exports, sizing
 from collector.work.study.corrections import count_waiting
 from collector.work.study.creating import studies
+from collector.work.study.kind import StudyWork
 from collector.work.study.outcomes import count_finished
 from collector.work.study.settings import MOST_AGENTS, Design, StudySettings
 from trainer.common.wording import counted
@@ -64,7 +65,7 @@ def _settings_form(edited: Campaign | None) -> ResponseReturnValue:
         with noting(errors):
             settings = StudySettings.model_validate(given)
             if design:
-                return drafts.save(settings, edited)
+                return drafts.save(StudyWork(), settings, edited)
     fields = [model.model_json_schema()["properties"] for model in (Design, StudySettings)]
     page = render_template(
         "dashboard/studies/new.html",

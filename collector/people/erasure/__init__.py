@@ -16,10 +16,13 @@ from collector.core.damage.leaving_out import leaving_out_damage
 from collector.core.database import commit_and_remove_traces, db
 from collector.core.errors import Refused
 from collector.models.accounts import AuditEntry
-from collector.models.workers import Worker
-from collector.people.erasure import accounts, derived, work
+from collector.models.workers import PlaceState, Submission, Worker
+from collector.people.erasure import accounts, derived
 from collector.sentences import standing
-from collector.work.study.erasure import erase_dialogues
+from collector.sentences.erasure import erase_sentences
+from collector.tasks import places
+from collector.work.registry import KINDS
+from collector.work.validation.rewording import rewordings_for
 
 REASON = "erased"  # in place of why they were blocked, which may quote them
 
@@ -32,15 +35,16 @@ class Traces(NamedTuple):
 def erase(worker: Worker) -> Traces:
     """Change the tables, without committing."""
     runs = derived.runs_taught_by(worker)
-    rewordings, failures = derived.rewordings(worker)  # slow, so it comes before any lock
+    rewordings, failures = rewordings_for(worker)  # slow, so it comes before any lock
     launches = accounts.lock_launches(worker)
-    work.close_places(worker)
+    _close_places(worker)
     standing.stop(worker, REASON)
     derived.restart_training(worker)
     for rewording in rewordings:
         rewording.store()
-    erase_dialogues(worker)
-    work.erase_sentences_and_votes(worker)
+    for kind in KINDS.values():
+        kind.erase(worker)
+    erase_sentences(worker)
     blocked = f"Blocked {worker.pseudonym}"
     blocks = sa.update(AuditEntry).where(AuditEntry.action.startswith(f"{blocked}:"))
     db.session.connection().execute(blocks.values(action=blocked))
@@ -76,3 +80,9 @@ def erase_for_good(workers: list[Worker], actor: str) -> str:
         again = "Once that is mended, run `erase` again with the pseudonym."
         raise Refused(" ".join([f"{done}."] * bool(fresh) + [*dict.fromkeys(failures), again]))
     return done if fresh else "That worker had already been erased"
+
+
+def _close_places(worker: Worker) -> None:
+    for submission in db.session.scalars(sa.select(Submission).filter_by(worker=worker)).all():
+        places.close(submission, PlaceState.LEFT)
+    db.session.execute(sa.update(Submission).filter_by(worker_id=worker.id).values(drafts=None))

@@ -4,21 +4,15 @@ import numpy as np
 
 from collector.core.database import Json
 from collector.sentences.prompts import Question, prompt_for
-from collector.work.validation.gold import Gold
-from collector.work.validation.screening import GoldKind
 from trainer.data.catalog import Catalog
 from trainer.language.schemas import SchemaMix, sample_schemas
 from trainer.language.speaker import Speaker
 from trainer.language.turns import Act
 
 DIALOGUES_TO_DRAW_FROM = 60
-# Of gold, one of each kind as examples and again as practice. Validators never meet them as tests.
-BRIEFING_QUESTIONS = 2 * len(GoldKind)
 
 
-def paraphrase_briefing(
-    catalog: Catalog, speaker: Speaker, mix: SchemaMix, rng: np.random.Generator
-) -> Json:
+def briefing(catalog: Catalog, speaker: Speaker, mix: SchemaMix, rng: np.random.Generator) -> Json:
     items = rng.integers(catalog.n_items, size=DIALOGUES_TO_DRAW_FROM)
     by_shape: dict[tuple[Act, ...], list[Question]] = {}
     for turn in speaker.labelled_turns(sample_schemas(catalog, items, rng, mix)):
@@ -38,9 +32,3 @@ def paraphrase_briefing(
 def _teaches_little(question: Question) -> tuple[bool, bool]:
     """A bare value would teach the wrong habit, and a yes or no shows no value at all."""
     return len(question["text"].split()) < 5, not all(cue["markable"] for cue in question["cues"])
-
-
-def validation_briefing(catalog: Catalog, gold: list[Gold]) -> Json:
-    lessons = [{**each.question, "complete": each.complete, "why": each.why} for each in gold]
-    examples, practice = lessons[: len(GoldKind)], lessons[len(GoldKind) : BRIEFING_QUESTIONS]
-    return {"item": catalog.ontology.item, "examples": examples, "practice": practice or examples}

@@ -15,15 +15,16 @@ from collector.core.database import Json, db, lock
 from collector.core.errors import Refused
 from collector.core.text import wording
 from collector.library import open_dataset
-from collector.models.campaigns import Campaign, Kind
+from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence
 from collector.models.tasks import Task
 from collector.models.workers import PlaceState, Submission, Worker
 from collector.recruiters.mturk.batch import Batch, Columns
 from collector.sentences.ballots import ballot_columns, sentence_columns
-from collector.sentences.checks import check_sentence
 from collector.sentences.prompts import Prompt, prompt_for
 from collector.tasks.submissions import find_worker
+from collector.work.paraphrase.checks import check_sentence
+from collector.work.paraphrase.creating import NAME
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Imported:
 
 
 def import_batch(campaign: Campaign, path: Path, columns: Columns) -> Imported:
-    if campaign.kind is not Kind.PARAPHRASE:
+    if campaign.kind != NAME:
         raise Refused(f"Campaign {campaign.id} validates sentences; name the one that writes them.")
     ontology = open_dataset(campaign.dataset).catalog.ontology
     batch = Batch(path, columns, ontology)

@@ -5,22 +5,39 @@ sentence is wasted or bought twice.
 """
 
 import time
-from typing import Any
+from statistics import fmean
+from typing import Annotated
 
+import numpy as np
 import sqlalchemy as sa
-from pydantic import BaseModel, Field
+from pydantic import Field
+from typing_extensions import TypedDict
 
+from collector.core.chores import Chore
+from collector.core.damage.shapes import StoredPrompt
 from collector.core.database import Json, db
 from collector.core.errors import Refused
 from collector.core.text import tidy, wording
+from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence
 from collector.models.tasks import Lease, Task
-from collector.models.workers import Submission
+from collector.models.workers import Submission, Worker
 from collector.sentences.ballots import ballot_columns, sentence_columns
-from collector.sentences.checks import check_sentence
-from collector.sentences.flags import sentence_flags
-from collector.sentences.prompts import Prompt
-from trainer.errors import reading
+from collector.sentences.prompts import Prompt, schema_mix
+from collector.sentences.voice import starter_speaker
+from collector.sentences.writing import read_writing, writing_flags
+from collector.tasks import leasing
+from collector.work.base import WorkKind
+from collector.work.paraphrase.briefing import briefing
+from collector.work.paraphrase.checks import check_sentence
+from collector.work.paraphrase.creating import NAME, create_collection
+from collector.work.paraphrase.erasure import offer_dialogues_again
+from collector.work.paraphrase.overview import overview
+from collector.work.paraphrase.planning import AIM_SECONDS, aim_campaigns
+from collector.work.paraphrase.scripted import Writer
+from collector.work.paraphrase.settings import CollectionSettings
+from collector.work.preview import draw_turn
+from trainer.data.catalog import Catalog
 
 _REPEAT = sa.select(Sentence.id).where(
     Sentence.worker_id == sa.bindparam("worker"),
@@ -34,62 +51,108 @@ _ADD_BALLOT = sa.insert(Task).returning(Task.id)
 _ADD_SENTENCE = sa.insert(Sentence)
 
 
-class Writing(BaseModel):
-    text: str = ""
-    keystrokes: int | None = Field(None, ge=0, le=10**9)
-    pasted: int | None = Field(None, ge=0, le=10**9)
+class _Dialogue(TypedDict):
+    turns: Annotated[list[StoredPrompt], Field(min_length=1)]
 
 
-def show(submission: Submission, task: Task) -> dict[str, Any]:
-    own = {"task": task.id, "worker": submission.worker_id}
-    written = db.session.connection().execute(_WRITTEN, own).all() if task.step else []
-    turns = task.content["turns"]
-    return {
-        "earlier": turns[: task.step],
-        "written": {row.step: row.text for row in written},
-        "prompt": turns[task.step],
-        "part_done": task.step / len(turns),
+class ParaphraseWork(WorkKind):
+    name, settings, scripted = NAME, CollectionSettings, Writer
+    shapes = {"task.content": _Dialogue}
+    chores = [Chore(aim_campaigns, AIM_SECONDS)]
+    task, unit = "Write {} in your own words, after a short practice", "short dialogue"
+    launches_with_validation = True
+    activity, editor = "writing", "dashboard.campaigns.edit"
+    tabs = {
+        "Overview": "dashboard.campaigns.show",
+        "Sentences": "dashboard.sentences.listing",
+        "Variety": "dashboard.variety.show",
     }
 
+    def show(self, submission: Submission, task: Task) -> Json:
+        own = {"task": task.id, "worker": submission.worker_id}
+        written = db.session.connection().execute(_WRITTEN, own).all() if task.step else []
+        turns = task.content["turns"]
+        return {
+            "earlier": turns[: task.step],
+            "written": {row.step: row.text for row in written},
+            "prompt": turns[task.step],
+            "part_done": task.step / len(turns),
+        }
 
-def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
-    writing = read_writing(form)
-    text = tidy(writing.text)
-    prompt: Prompt = task.content["turns"][task.step]
-    check_sentence(text, prompt)
-    connection = db.session.connection()
-    same = {"worker": submission.worker_id, "wording": wording(text), "campaign": task.campaign_id}
-    if connection.scalar(_REPEAT, same):
-        raise Refused("You wrote exactly that before. Could you say it another way?")
-    written = submission.campaign, submission.worker_id, prompt, text
-    seconds = time.time() - lease.shown_at
-    sentence = sentence_columns(*written) | {
-        "task_id": task.id,
-        "step": task.step,
-        "submission_id": submission.id,
-        "ballot_id": connection.scalar(_ADD_BALLOT, ballot_columns(*written)),
-        "seconds": seconds,
-        "keystrokes": writing.keystrokes,
-        "pasted": writing.pasted,
-        "flags": sentence_flags(text, prompt, seconds, writing.keystrokes, writing.pasted),
-    }
-    connection.execute(_ADD_SENTENCE, sentence)
-    task.step += 1
-    submission.worked += 1 / len(task.content["turns"])
-    return task.step == len(task.content["turns"])
+    def answer(self, submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
+        writing = read_writing(form)
+        text = tidy(writing.text)
+        prompt: Prompt = task.content["turns"][task.step]
+        check_sentence(text, prompt)
+        connection = db.session.connection()
+        same = {
+            "worker": submission.worker_id,
+            "wording": wording(text),
+            "campaign": task.campaign_id,
+        }
+        if connection.scalar(_REPEAT, same):
+            raise Refused("You wrote exactly that before. Could you say it another way?")
+        written = submission.campaign, submission.worker_id, prompt, text
+        names = sum(len(cue["value"]) for cue in prompt["cues"])
+        seconds = time.time() - lease.shown_at
+        sentence = sentence_columns(*written) | {
+            "task_id": task.id,
+            "step": task.step,
+            "submission_id": submission.id,
+            "ballot_id": connection.scalar(_ADD_BALLOT, ballot_columns(*written)),
+            "seconds": seconds,
+            "keystrokes": writing.keystrokes,
+            "pasted": writing.pasted,
+            "flags": writing_flags(text, names, seconds, writing.keystrokes, writing.pasted),
+        }
+        connection.execute(_ADD_SENTENCE, sentence)
+        task.step += 1
+        submission.worked += 1 / len(task.content["turns"])
+        return task.step == len(task.content["turns"])
 
+    def stored_text(self, lease: Lease, step: int) -> str | None:
+        own = sa.select(Sentence.text).filter_by(task_id=lease.task_id, worker_id=lease.worker_id)
+        return db.session.scalar(own.filter_by(step=step))
 
-def stored_text(lease: Lease, step: int) -> str | None:
-    own = sa.select(Sentence.text).filter_by(task_id=lease.task_id, worker_id=lease.worker_id)
-    return db.session.scalar(own.filter_by(step=step))
+    def practise(self, exercise: Json, form: Json) -> Json:
+        text = tidy(read_writing(form).text)
+        check_sentence(text, Prompt(schema=exercise["schema"], cues=exercise["cues"]))
+        return {"text": text}
 
+    def part_done(self, campaign: Campaign, worker_id: int) -> float:
+        task = leasing.next_in_line(campaign.id, worker_id)
+        return task.step / len(task.content["turns"]) if task else 0
 
-def practise(prompt: Prompt, form: Json) -> dict[str, Any]:
-    text = tidy(read_writing(form).text)
-    check_sentence(text, prompt)
-    return {"text": text}
+    def sentences_to_come(self, campaign: Campaign) -> float:
+        dialogues = leasing.tasks_wanted(campaign)
+        sample = sa.select(Task.content).filter_by(campaign_id=campaign.id).limit(200)
+        return dialogues and dialogues * fmean(len(c["turns"]) for c in db.session.scalars(sample))
 
+    def create(self, choices: Json, replaced: Campaign | None = None) -> Campaign:
+        return create_collection(CollectionSettings.model_validate(choices), replaced)
 
-def read_writing(form: Json) -> Writing:
-    with reading("The form"):
-        return Writing.model_validate({name: value for name, value in form.items() if value})
+    def settings_of(self, campaign: Campaign) -> Json:
+        tasks = sa.select(sa.func.count()).where(Task.campaign_id == campaign.id)
+        chosen = campaign.settings or {  # an early one kept only what its rows show
+            "dialogues": db.session.scalar(tasks),
+            "aim": campaign.aim,
+            "plain_acts": campaign.plain_acts,
+            "dialogues_per_bundle": campaign.bundle_size,
+        }
+        return chosen | {"dataset": campaign.dataset.fingerprint}
+
+    def overview(self, campaign: Campaign) -> str:
+        return overview(campaign)
+
+    def summary(self, campaign: Campaign) -> str:
+        plain = ", plain acts" * campaign.plain_acts
+        return f"Dialogues in a bundle: {campaign.bundle_size}. Schemas: {campaign.aim}{plain}."
+
+    def draw_example(self, campaign: Campaign, facet: str | None, number: int) -> Json:
+        return draw_turn(campaign, facet, number)
+
+    def erase(self, worker: Worker) -> None:
+        offer_dialogues_again(worker, NAME)
+
+    def reword(self, campaign: Campaign, catalog: Catalog, rng: np.random.Generator) -> Json:
+        return briefing(catalog, starter_speaker(catalog.ontology, rng), schema_mix(campaign), rng)

@@ -1,5 +1,6 @@
 """Draws a paraphrase campaign's dialogues, and redraws those not yet begun as verdicts come in."""
 
+import time
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,21 +8,17 @@ import sqlalchemy as sa
 
 from collector.core.database import Json, db
 from collector.library import open_dataset
-from collector.models.campaigns import Campaign
+from collector.models.campaigns import Aim, Campaign, CampaignState
 from collector.models.library import StoredDataset
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Lease, Task
-from collector.sentences.prompts import prompt_for
+from collector.sentences.prompts import prompt_for, schema_mix
 from collector.work.paraphrase.coverage import ROUND, Coverage, draw_round
-from trainer.language.schemas import PLAIN, SchemaMix
 from trainer.language.turns import Schema
 
+AIM_SECONDS = 120
 # Someone who has seen a dialogue may come back to it with a sentence.
 _UNTOUCHED = sa.and_(sa.text("open_slots > 0"), ~sa.exists().where(Lease.task_id == Task.id))
-
-
-def schema_mix(campaign: Campaign) -> SchemaMix:
-    return PLAIN if campaign.plain_acts else SchemaMix()
 
 
 def draw_dialogues(campaign: Campaign, count: int, rng: np.random.Generator) -> Iterator[Json]:
@@ -32,6 +29,16 @@ def draw_dialogues(campaign: Campaign, count: int, rng: np.random.Generator) -> 
     for done in range(0, count, ROUND):
         for dialogue in draw_round(dataset, campaign.aim, mix, coverage, count - done, rng):
             yield {"turns": [prompt_for(schema, ontology) for schema in dialogue]}
+
+
+def aim_campaigns() -> None:
+    active = sa.exists().where(
+        Sentence.campaign_id == Campaign.id, Sentence.written_at > time.time() - 2 * AIM_SECONDS
+    )
+    aimed = sa.select(Campaign).filter_by(aim=Aim.COVERAGE, state=CampaignState.OPEN).where(active)
+    for campaign in db.session.scalars(aimed).all():
+        aim_again(campaign, np.random.default_rng())
+        db.session.commit()
 
 
 def aim_again(campaign: Campaign, rng: np.random.Generator) -> None:

@@ -5,18 +5,20 @@ from collections import Counter
 import sqlalchemy as sa
 
 from collector import library
-from collector.core.database import db
+from collector.core.database import Json, db
 from collector.core.errors import Refused
 from collector.library.agents import folder_of
-from collector.models.campaigns import Campaign, Kind
+from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset, StoredRun
 from collector.models.studies import Arm, Study
-from collector.work.campaigns import Draft
+from collector.models.tasks import Task
 from collector.work.study.settings import StudySettings
 from collector.work.study.targets import draw_targets, shown_of
+from collector.work.validation.creating import ValidatedDraft
 from trainer.data.dataset import Split, load_dataset
 from trainer.settings import USERS, UserSettings
 
+NAME = "study"
 LONGEST_LIST = 50
 
 
@@ -35,7 +37,7 @@ def create_study(settings: StudySettings, replaced: Campaign | None = None) -> S
 
     simulations = [simulate_run(run, rules, settings.simulated_dialogues) for run in runs]
     stored = _dataset_of(runs[0])
-    dataset, draft = library.open_dataset(stored), Draft(settings, stored)
+    dataset, draft = library.open_dataset(stored), ValidatedDraft(settings, stored)
     pairs, ontology = simulations[0].targets, dataset.catalog.ontology
     contents = list(draw_targets(dataset, pairs, settings.dialogues, settings.history, draft.rng))
     if (distinct := len({each["item"] for each in contents})) < settings.dialogues_per_worker:
@@ -47,7 +49,7 @@ def create_study(settings: StudySettings, replaced: Campaign | None = None) -> S
     (example,) = draw_targets(dataset, dataset.pairs[Split.TRAIN], 1, settings.history, draft.rng)
     campaign = Campaign(
         **draft.shared,
-        kind=Kind.STUDY,
+        kind=NAME,
         bundle_size=settings.dialogues_per_worker,
         briefing={
             "item": ontology.item,
@@ -88,6 +90,21 @@ def find_study(study_id: int) -> Study:
 
 def studies() -> list[Study]:
     return list(db.session.scalars(sa.select(Study).order_by(Study.id.desc())))
+
+
+def early_settings(study: Study) -> Json:
+    """Of one that was made before settings were kept: what its rows show."""
+    rules, as_trained = study.rules, study.arms[0].run.record.settings.user
+    contents = db.session.scalars(sa.select(Task.content).filter_by(campaign_id=study.id))
+    return {
+        "dialogues": study.dialogues,
+        "dialogues_per_worker": study.campaign.bundle_size,
+        "questionnaire": bool(study.questions),
+        "explore": study.explore,
+        "user": "as-trained" if rules.name == as_trained.name else rules.name,
+        "list_length": rules.list_length,
+        "history": max(1, *(len(content["history"]) for content in contents)),
+    } | ({"questions": "\n".join(study.questions)} if study.questions else {})
 
 
 def _check_comparable(runs: list[StoredRun]) -> None:

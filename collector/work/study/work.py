@@ -1,25 +1,21 @@
-"""A study as a kind of work: read a history, chat, pick from the list, and rate.
+"""A worker in a study: they read a history, chat, pick from the list, and rate.
 
 A page gets only what `show` hands it, which names neither the target nor the agent.
 """
 
 import time
 from functools import partial
-from typing import Any
 
 import sqlalchemy as sa
 
 from collector.core.database import Json, db
 from collector.core.errors import Refused
 from collector.core.text import tidy
-from collector.models.campaigns import Kind
 from collector.models.studies import ENDED, Dialogue, Stage, Study, StudyTurn
 from collector.models.tasks import Lease, LeaseState, Task
 from collector.models.workers import Submission
-from collector.sentences.checks import MAX_LENGTH
-from collector.sentences.flags import writing_flags
+from collector.sentences.writing import MAX_LENGTH, read_writing, writing_flags
 from collector.tasks import leasing
-from collector.work.paraphrase.kind import read_writing
 from collector.work.study.assignment import start_dialogue
 from collector.work.study.replies import reply
 from collector.work.study.targets import shown_of
@@ -30,7 +26,7 @@ OPENING_WORTH = 0.5  # of a task: a chat that is left after its first message is
 SCALE = ("1", "2", "3", "4", "5")
 
 
-def show(submission: Submission, task: Task) -> dict[str, Any]:
+def show(submission: Submission, task: Task) -> Json:
     study = db.session.get_one(Study, submission.campaign_id)
     own = sa.select(Lease).filter_by(task_id=task.id, submission_id=submission.id)
     lease = db.session.scalars(own).one()
@@ -87,8 +83,6 @@ def answer(submission: Submission, lease: Lease, task: Task, form: Json) -> bool
 
 def unrated(submission: Submission) -> tuple[Lease, Task] | None:
     """A chat that waits for its questionnaire. Its task is done, so that cannot time out."""
-    if submission.campaign.kind is not Kind.STUDY:
-        return None
     if not db.session.get_one(Study, submission.campaign_id).questions:
         return None
     row = db.session.execute(
@@ -108,10 +102,6 @@ def stored_text(lease: Lease, step: int) -> str | None:
     if dialogue.ratings is not None and step == dialogue.task.step:
         return dialogue.comment
     return next((turn.text for turn in dialogue.turns if turn.step == step), None)
-
-
-def practise(prompt: Json, form: Json) -> dict[str, Any]:
-    raise Refused("A study has no practice round.")
 
 
 def is_stuck(submission: Submission) -> bool:

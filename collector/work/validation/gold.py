@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from collector.sentences.checks import names
+from collector.sentences.marking import names
 from collector.sentences.prompts import Prompt, Question, prompt_for, spell_out
 from collector.work.validation.screening import GoldKind
 from trainer.data.catalog import Catalog

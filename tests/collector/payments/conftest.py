@@ -5,7 +5,9 @@ import pytest
 from collector.app import create_app
 from collector.core.database import db
 from collector.models.payments import Launch
-from collector.work import campaigns
+from collector.sentences import voice
+from collector.work.paraphrase import creating as writing
+from collector.work.validation import creating as voting
 from tests.collector.databases import DATABASES, fresh_database
 from tests.collector.payments.lab import Lab
 from tests.collector.people import rows
@@ -30,9 +32,9 @@ def remembered(function):
 WORDING = {
     (module, name): remembered(getattr(module, name))
     for module, name in [
-        (campaigns, "Phrasebook"),
-        (campaigns, "make_gold"),
-        (campaigns.briefing, "paraphrase_briefing"),
+        (voice, "Phrasebook"),
+        (voting, "make_gold"),
+        (writing, "briefing"),
     ]
 }
 

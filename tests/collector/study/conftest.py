@@ -51,7 +51,7 @@ def agents(app, run_folders, monkeypatch):
         return _simulations[key]
 
     monkeypatch.setattr(simulated, "simulate_run", remembered)
-    monkeypatch.setattr("collector.work.campaigns.GOLD_QUESTIONS", 0)
+    monkeypatch.setattr("collector.work.validation.creating.GOLD_QUESTIONS", 0)
     with app.app_context():
         for name, folder in run_folders.items():
             library.add_run(folder, name)

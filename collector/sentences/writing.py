@@ -1,17 +1,25 @@
-"""Flags point a researcher at an answer, with the evidence. They never reject it."""
+"""What a form says of a typed text. Flags point a researcher at it, and never reject it."""
 
-from collector.sentences.prompts import Prompt
+from pydantic import BaseModel, Field
 
+from collector.core.database import Json
+from trainer import limits
+from trainer.errors import reading
+
+MAX_LENGTH = limits.SENTENCE_LENGTH
 # Fast dictation reaches about 20 characters a second, and makes no keystrokes: neither is flagged.
 FASTEST_WRITING = 30
-FASTEST_VOTE_SECONDS = 1.0
 
 
-def sentence_flags(
-    text: str, prompt: Prompt, seconds: float, keystrokes: int | None, pasted: int | None
-) -> dict[str, str] | None:
-    names = sum(len(cue["value"]) for cue in prompt["cues"])
-    return writing_flags(text, names, seconds, keystrokes, pasted)
+class Writing(BaseModel):
+    text: str = ""
+    keystrokes: int | None = Field(None, ge=0, le=10**9)
+    pasted: int | None = Field(None, ge=0, le=10**9)
+
+
+def read_writing(form: Json) -> Writing:
+    with reading("The form"):
+        return Writing.model_validate({name: value for name, value in form.items() if value})
 
 
 def writing_flags(
@@ -27,7 +35,3 @@ def writing_flags(
     if len(text) > FASTEST_WRITING * seconds:
         flags["fast"] = f"{len(text)} characters in {seconds:.1f} s"
     return flags or None
-
-
-def vote_flags(seconds: float) -> dict[str, str] | None:
-    return {"fast": f"voted in {seconds:.1f} s"} if seconds < FASTEST_VOTE_SECONDS else None
