@@ -147,9 +147,10 @@ def _json_reader(column: str, parse: bool) -> Reader:
     def read(stored: Any) -> Any:
         if stored is None:
             return None
+        validate = _validator(column)  # each time, since `allow_shape` may have changed it
         try:
             document = from_json(stored, cache_strings="keys") if parse else stored
-            _validator(column)(document)
+            validate(document)
         except ValidationError:
             return Unreadable(column, stored, "is JSON of the wrong shape")
         except (ValueError, TypeError):

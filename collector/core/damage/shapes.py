@@ -1,8 +1,8 @@
 """What each JSON column must hold for its readers. A column that is not listed holds any object.
 
 Every version's rows must fit, so a shape names only what has always been there. A model adds a
-shape that this layer cannot import as `mapped_column(info={"shape": ...})`, and the kinds of work add
-those of `task.content`.
+shape that this layer cannot import as `mapped_column(info={"shape": ...})`, and the kinds of work
+add those of `task.content`.
 """
 
 from typing import Annotated, Any
