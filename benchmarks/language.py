@@ -28,7 +28,7 @@ from trainer.language.templates import TemplateSet
 from trainer.language.turns import as_list, into_dialogues, read_turns
 from trainer.language.typos import mistype
 from trainer.trackers.matcher import MatcherTracker
-from trainer.trackers.simulated import simulated_lesson
+from trainer.trackers.simulated import simulated_data
 from trainer.trackers.standalone import DONTKNOW, load_tracker
 from trainer.trackers.tracking import track
 
@@ -113,9 +113,9 @@ def simulated(folder: Path) -> None:
     """Turns wholly right, each said alone through test templates and aliases."""
     dataset, starters = load_dataset(folder), TemplateSet(templates=())
     ontology, rng = dataset.catalog.ontology, np.random.default_rng(0)
-    lesson = simulated_lesson("matcher", dataset, starters, True, 0, 0)
+    training = simulated_data(MatcherTracker, dataset, starters, True, 0, 0)
     started = time.process_time()
-    matcher = MatcherTracker.fit(lesson)
+    matcher = MatcherTracker.fit(training)
     figures: dict[str, Any] = {"fit_cpu_seconds": time.process_time() - started}
     items = rng.choice(dataset.pairs[Split.TEST].items, 1000)
     speaker = Speaker(Phrasebook(ontology, starters, Split.TEST), rng)

@@ -13,24 +13,24 @@ from benchmarks import inputs
 from benchmarks.bench import Bench, Figures
 from benchmarks.measuring import Failed, run
 from trainer.common.progress import quietly
+from trainer.core.code import load_class
+from trainer.core.loop import simulate
+from trainer.core.parts import PartCache
+from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Split, load_dataset
 from trainer.language.templates import read_templates
-from trainer.policies.coaching import Coach
+from trainer.policies.training import PolicyTrainer
 from trainer.rounds.agent import RoundsAgent
-from trainer.rounds.policies.base import LearningPolicy
-from trainer.rounds.registry import assemble
+from trainer.rounds.game import RoundsGame
 from trainer.rounds.state import HISTORY_SLOTS, NO, REJECTED, YES
-from trainer.rounds.users import YesNoPopulation, YesNoUsers
-from trainer.rounds.workshop import RoundsWorkshop
-from trainer.settings import USERS, YES_NO, TrainSettings
-from trainer.simulation.engine import simulate
-from trainer.workshop import WEIGHTS, Workshop
+from trainer.rounds.users import YesNoUsers
+from trainer.settings import USERS, TrainSettings
 
 T = TypeVar("T")
 MOST_DIALOGUES, SINGLE_DIALOGUES = 12_000, 300
 
 
-class CountedPopulation(YesNoPopulation):
+class CountedGame(RoundsGame):
     practised = 0
 
     def partners(self, *choices: Any, **named: Any) -> Iterator[YesNoUsers]:
@@ -43,21 +43,22 @@ def rounds(bench: Bench) -> Figures:
     """On one thread. Training's time includes its updates and its looks at dev."""
     torch.set_num_threads(1)
     dataset, parts = inputs.attributes(bench), bench.inputs / "round-parts"
-    workshop = Workshop(load_dataset(dataset), read_templates(None), parts, torch.device("cpu"))
+    data = DatasetTensors(load_dataset(dataset), torch.device("cpu"))
+    cache = PartCache(data, read_templates(None), parts)
     figures = {}
     for name in ("scpr", "posterior"):
-        settings = TrainSettings(agent=name, user=USERS[YES_NO], quick=bench.size != "full")
-        ranker = RoundsWorkshop(workshop).recommender_folder(settings, settings.recipe.recommender)
-        figures[name] = _rates(assemble(settings.recipe, workshop.data, ranker / WEIGHTS), settings)
+        settings = TrainSettings(agent=name, user=USERS["yes-no"], quick=bench.size != "full")
+        kind = load_class(settings.agent_code, RoundsAgent)
+        agent = kind.load(cache, kind.configure(settings), kind.fit_recommender(cache, settings))
+        figures[name] = _rates(agent, settings)
     out = bench.scratch / "run"
-    run("trainer", "train", dataset, "--user", YES_NO, "--quick", "--out", out)
+    run("trainer", "train", dataset, "--user", "yes-no", "--quick", "--out", out)
     return figures | {"evaluate_command": run("trainer", "evaluate", out)[1]}
 
 
 def _rates(agent: RoundsAgent, settings: TrainSettings) -> Figures:
-    users, policy = CountedPopulation(agent.ranker.data, settings.user), agent.policy
-    assert isinstance(policy, LearningPolicy)
-    training = _seconds(lambda: policy.fit(Coach(agent, users, settings, quietly)))[0]
+    users = CountedGame(agent.ranker.data, settings.user)
+    training = _seconds(lambda: agent.fit_policy(PolicyTrainer(agent, users, settings, quietly)))[0]
     count = min(MOST_DIALOGUES, len(users.targets(Split.TEST)))
     seconds, outcomes = _seconds(lambda: simulate(agent, users, Split.TEST, count, 0))
     rate, users.batch = count / seconds, 1

@@ -1,94 +1,64 @@
 """A stored run: a trained agent with its own copy of the dataset and the templates."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from safetensors.torch import load_model
-
-from trainer.agent import Agent
-from trainer.core.run_record import RunRecord, read_record
+from trainer.core.agent import Agent, agent_for
+from trainer.core.game import Game
+from trainer.core.loop import simulate
+from trainer.core.parts import LIVE_TRACKER, TRACKER, Inputs, Parts
+from trainer.core.run_record import DATASET, TEMPLATES, RunRecord, read_record
 from trainer.core.tensors import DatasetTensors, choose_device
 from trainer.data.dataset import Split, load_dataset
 from trainer.errors import InputError
-from trainer.evaluation.dialogues import summarize, summarize_rounds
-from trainer.language.templates import TemplateSet, read_templates
-from trainer.policies.learning import make_policy
-from trainer.rounds.agent import RoundsAgent
-from trainer.rounds.registry import assemble
-from trainer.rounds.users import YesNoPopulation
+from trainer.language.templates import read_templates
 from trainer.settings import UserSettings
-from trainer.simulation.engine import Conversant, simulate
-from trainer.simulation.population import Population
-from trainer.simulation.simulator import Simulator
-from trainer.trackers.base import Tracker
-from trainer.trackers.registry import TRACKERS
-from trainer.workshop import WEIGHTS, load_recommender
 
-DATASET, TEMPLATES = "dataset", "templates.json"
-TRACKER, LIVE_TRACKER, RECOMMENDER, POLICY = "tracker", "live-tracker", "recommender", "policy"
 DIALOGUES = 20_000
+AgentT = TypeVar("AgentT", bound=Agent)
 
 
-@dataclass(frozen=True)
-class Run:
-    folder: Path
-    record: RunRecord
-    data: DatasetTensors
-    templates: TemplateSet
+class Run(Inputs):
+    def __init__(self, folder: Path, record: RunRecord, data: DatasetTensors) -> None:
+        super().__init__(data, read_templates(folder / TEMPLATES))
+        self.folder, self.record = folder, record
+        self._parts: Parts = {name: folder / name for name in record.seconds}
+
+    @cached_property
+    def agent_class(self) -> type[Agent]:
+        return agent_for(self.record.settings)
 
     @cached_property
     def agent(self) -> Agent:
         """The agent as it is measured: its tracker has not seen dev or test language."""
-        return self._agent(self._tracker(TRACKER))
+        return self._load(self.agent_class, self._parts)
 
-    @cached_property
-    def live_agent(self) -> Agent:
-        """The agent for people: its tracker knows every template and alias."""
-        return self._agent(self.live_tracker)
-
-    @cached_property
-    def rounds_agent(self) -> RoundsAgent:
-        """In place of those two, in a run that was trained for the yes-no user."""
-        weights = (self.folder / part / WEIGHTS for part in (RECOMMENDER, POLICY))
-        return assemble(self.record.recipe, self.data, *weights)
-
-    @cached_property
-    def live_tracker(self) -> Tracker:
+    def live_agent(self, kind: type[AgentT]) -> AgentT:
+        """The agent for people, whose tracker knows every template and alias."""
         self.check_talks()
-        return self._tracker(LIVE_TRACKER)
+        own = self.agent_class
+        if not issubclass(own, kind):
+            raise InputError(f"{self.folder}: this needs a {kind.__name__}, which its agent is not")
+        parts = self._parts | {TRACKER: self._parts[LIVE_TRACKER]}
+        return self.once(LIVE_TRACKER, lambda: self._load(own, parts))
 
     def check_talks(self) -> None:
-        if not (self.folder / LIVE_TRACKER).exists():
+        if LIVE_TRACKER not in self._parts:
             raise InputError("this run cannot talk to people: its dataset's values are bare ids")
 
-    @property
-    def multi_round(self) -> bool:
-        return self.record.settings.user.multi_round
+    def _load(self, kind: type[AgentT], parts: Parts) -> AgentT:
+        config = kind.configure(self.record.settings.but(config=self.record.config))
+        return kind.load(self, config, parts)
 
-    def _tracker(self, part: str) -> Tracker:
-        kind = TRACKERS[self.record.recipe.tracker]
-        return kind.load(self.folder / part, self.data.ontology, self.data.device)
-
-    def _agent(self, tracker: Tracker) -> Agent:
-        recipe, data = self.record.recipe, self.data
-        recommender = load_recommender(recipe.recommender, self.folder / RECOMMENDER, data)
-        policy = make_policy(recipe.policy, data)
-        load_model(policy, self.folder / POLICY / WEIGHTS)
-        return Agent(tracker, recommender, policy, recipe.hide_seen)
-
-    def meeting(self, user: UserSettings, split: Split, seed: int) -> tuple[Conversant, Population]:
-        """The measured agent, and simulated users for it."""
-        if user.multi_round != self.multi_round:
+    def open_game(self, user: UserSettings, split: Split, seed: int) -> Game:
+        """Simulated users for the measured agent."""
+        if user.game is not self.agent_class.game:
             raise InputError(
                 f"this run was trained for the {self.record.settings.user.name} user, whose "
                 f"protocol is not the {user.name} user's; train one with --user {user.name}"
             )
-        if user.multi_round:
-            return self.rounds_agent, YesNoPopulation(self.data, user)
-        tracker = self.agent.tracker
-        return self.agent, Simulator(self.data, tracker, self.templates, split, user, seed)
+        return self.agent.open_game(self, user, split, seed)
 
     def evaluate(
         self,
@@ -103,14 +73,11 @@ class Run:
         same dataset and templates meet the same users for the same seed.
         """
         user = user or self.record.settings.user
-        agent, users = self.meeting(user, split, seed)
-        dialogues = dialogues or (len(users.targets(split)) if user.multi_round else DIALOGUES)
-        outcomes = simulate(agent, users, split, dialogues, seed)
+        game = self.open_game(user, split, seed)
+        dialogues = dialogues or game.usual_dialogues(split, DIALOGUES)
+        outcomes = simulate(self.agent, game, split, dialogues, seed)
         about = {"agent": self.record.settings.agent, "user": user.name, "split": split.value}
-        if user.multi_round:
-            setting = {"drop_refused": self.record.recipe.drop_refused}
-            return about | setting | summarize_rounds(outcomes, user.max_turns)
-        return about | summarize(outcomes)
+        return about | self.agent.reported | game.summarize(outcomes)
 
 
 def load_run(folder: Path | str, device: str | None = "cpu") -> Run:
@@ -118,4 +85,4 @@ def load_run(folder: Path | str, device: str | None = "cpu") -> Run:
     folder = Path(folder)
     record = read_record(folder)
     data = DatasetTensors(load_dataset(folder / DATASET), choose_device(device))
-    return Run(folder, record, data, read_templates(folder / TEMPLATES))
+    return Run(folder, record, data)

@@ -1,13 +1,62 @@
-"""What can be chosen about simulated users, agents and training."""
+"""The games, users and agents by name, and what can be chosen about them. Needs no torch.
+
+Code is named here as "module:Class" and imported when it is used. One's own agent or user is named
+in the same way, with no entry here.
+"""
 
 import re
-from typing import Literal, Self
+from dataclasses import dataclass
+from typing import Literal, NamedTuple, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, JsonValue, model_validator
 
 from trainer.data.spec import Strict
 
-YES_NO = "yes-no"
+OWN_CODE = re.compile(r"[\w.]+:\w+")
+
+
+@dataclass(frozen=True, eq=False)
+class GameRules:
+    """What can be known of a game without loading it."""
+
+    name: str
+    usual_user: str
+    agents: dict[str, str]
+    several_lists: bool = False  # a dialogue goes on after a list that missed
+    yes_no_questions: bool = False
+
+
+FACETS = GameRules(
+    "facet",
+    usual_user="impatient",
+    agents={
+        "posterior": "trainer.agents.facets.posterior:Posterior",
+        "pa": "trainer.agents.facets.pa:Pa",
+        "npa": "trainer.agents.facets.pa:Npa",
+        "crm": "trainer.agents.facets.crm:Crm",
+        "maxent": "trainer.agents.facets.maxent:MaxEnt",
+        "maxent-full": "trainer.agents.facets.maxent:MaxEntFull",
+        "maxent@K": "trainer.agents.facets.maxent:MaxEntAtK",
+    },
+)
+ROUNDS = GameRules(
+    "yes/no",
+    usual_user="yes-no",
+    agents={
+        "abs-greedy": "trainer.agents.rounds.rules:AbsGreedy",
+        "maxent": "trainer.agents.rounds.rules:MaxEnt",
+        "crm": "trainer.agents.rounds.crm:Crm",
+        "ear": "trainer.agents.rounds.ear:Ear",
+        "scpr": "trainer.agents.rounds.scpr:Scpr",
+        "fpan": "trainer.agents.rounds.fpan:Fpan",
+        "conts": "trainer.agents.rounds.conts:ConTS",
+        "rule": "trainer.agents.rounds.rules:Rule",
+        "posterior": "trainer.agents.rounds.posterior:Posterior",
+    },
+    several_lists=True,
+    yes_no_questions=True,
+)
+GAMES = FACETS, ROUNDS
 
 
 class UserSettings(Strict):
@@ -32,71 +81,55 @@ class UserSettings(Strict):
     opens: bool = True  # whether the yes-no user volunteers a first value
 
     @property
-    def multi_round(self) -> bool:
-        """Whether questions are answered with yes or no, and a dialogue outlives a list."""
-        return self.name == YES_NO
+    def kind(self) -> "UserKind":
+        """A user with no entry plays the facet game: as the class that it names, if it does."""
+        own = self.name if OWN_CODE.fullmatch(self.name) else _FACET_USERS
+        return USER_KINDS.get(self.name) or UserKind(FACETS, own, IMPATIENT.but(name=self.name))
+
+    @property
+    def game(self) -> GameRules:
+        return self.kind.game
 
     def but(self, **changes: object) -> Self:
         return self.model_validate(self.model_dump() | changes)
 
 
+class UserKind(NamedTuple):
+    game: GameRules
+    code: str  # the game's class, or a subclass whose users behave otherwise
+    settings: UserSettings
+
+
 IMPATIENT = UserSettings()
-USERS = {
-    "impatient": IMPATIENT,
-    "patient": IMPATIENT.but(
-        name="patient", success_reward=40, discount=0.95, patience=1, max_turns=7, min_rating=0
-    ),
-    "forgetful": IMPATIENT.but(name="forgetful", recall=0.6, confusion=0.1, typos=0.05),
-    YES_NO: IMPATIENT.but(
-        name=YES_NO,
-        success_reward=1,
-        list_length=10,
-        turn_reward=-0.1,
-        quit_reward=-0.3,
-        discount=0.999,
-        reward="flat",
-        patience=1,
-        max_turns=15,
-    ),
-}
-
-Algorithm = Literal["actor-critic", "a3c", "policy-gradient"]
-
-
-class Recipe(Strict):
-    """The parts of an agent."""
-
-    tracker: str
-    recommender: str
-    policy: str
-    algorithm: Algorithm = "actor-critic"  # how a learned policy is trained
-    hide_seen: bool = False  # never list what the user rated in train
-    drop_refused: bool = False  # with the yes-no user: a "no" removes the items that have the value
-
-
-AGENTS = {
-    "posterior": Recipe(tracker="matcher", recommender="posterior", policy="compact"),
-    "pa": Recipe(tracker="lstm", recommender="pr", policy="ranking"),
-    "npa": Recipe(tracker="lstm", recommender="npr", policy="ranking"),
-    "crm": Recipe(tracker="lstm", recommender="fm", policy="belief", algorithm="policy-gradient"),
-    "maxent": Recipe(tracker="lstm", recommender="fm", policy="maxent"),
-    "maxent-full": Recipe(tracker="lstm", recommender="fm", policy="maxent-full"),
-}
-ROUND_AGENTS = {  # for the yes-no user, who needs no tracker: only people meet theirs
-    name: Recipe(tracker="matcher", recommender=ranker, policy=policy, drop_refused=drops)
-    for name, ranker, policy, drops in [
-        ("abs-greedy", "reflecting-fm", "always-list", False),
-        ("maxent", "attribute-fm", "maxent", False),
-        ("crm", "plain-fm", "crm", False),
-        ("ear", "reflecting-fm", "ear", False),
-        ("scpr", "attribute-fm", "scpr", False),
-        ("fpan", "fpan", "ear", False),
-        ("conts", "conts", "conts", False),
-        ("rule", "popularity", "maxent", True),
-        ("posterior", "neighbours", "lookahead", True),
+_PATIENT = UserSettings(
+    name="patient", success_reward=40, discount=0.95, patience=1, max_turns=7, min_rating=0
+)
+_FORGETFUL = UserSettings(name="forgetful", recall=0.6, confusion=0.1, typos=0.05)
+_YES_NO = UserSettings(
+    name="yes-no",
+    success_reward=1,
+    list_length=10,
+    turn_reward=-0.1,
+    quit_reward=-0.3,
+    discount=0.999,
+    reward="flat",
+    patience=1,
+    max_turns=15,
+)
+_FACET_USERS = "trainer.simulation.game:FacetGame"
+USER_KINDS = {
+    kind.settings.name: kind
+    for kind in [
+        UserKind(FACETS, _FACET_USERS, IMPATIENT),
+        UserKind(FACETS, _FACET_USERS, _PATIENT),
+        UserKind(FACETS, _FACET_USERS, _FORGETFUL),
+        UserKind(ROUNDS, "trainer.rounds.game:RoundsGame", _YES_NO),
     ]
 }
-MAXENT_AT = re.compile(r"maxent@([1-9]\d*)")
+USERS = {name: kind.settings for name, kind in USER_KINDS.items()}
+
+TrackerName = Literal["matcher", "lstm"]
+Algorithm = Literal["actor-critic", "a3c", "policy-gradient"]
 
 
 class TrainSettings(Strict):
@@ -104,8 +137,9 @@ class TrainSettings(Strict):
     user: UserSettings = IMPATIENT
     seed: int = Field(default=0, ge=0)
     quick: bool = False  # shorter training, for a first look
-    # In place of the agent's own parts:
-    tracker: Literal["matcher", "lstm"] | None = None
+    # In place of the defaults in the agent's config: any field by name, or one of the usual ones.
+    config: dict[str, JsonValue] = Field(default_factory=dict)
+    tracker: TrackerName | None = None
     policy: Literal["compact", "ranking"] | None = None
     algorithm: Algorithm | None = None
     hide_seen: bool | None = None
@@ -114,35 +148,41 @@ class TrainSettings(Strict):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        rounds = self.user.multi_round
-        names = [*ROUND_AGENTS] if rounds else [*AGENTS, "maxent@K"]
-        if self.agent not in (ROUND_AGENTS if rounds else AGENTS) and (
-            rounds or not MAXENT_AT.fullmatch(self.agent)
-        ):
+        if not self.agent_code:
+            names = ", ".join(self.user.game.agents)
             raise ValueError(
-                f"no agent {self.agent!r} for the {self.user.name} user; choose {', '.join(names)}"
+                f"no agent {self.agent!r} for the {self.user.name} user; "
+                f"choose {names}, or your own as module:Class"
             )
-        foreign = {"policy", "algorithm", "tracker_accuracy"} if rounds else {"drop_refused"}
-        if given := self.model_dump(include=foreign, exclude_none=True):
-            raise ValueError(f"{min(given)} does not apply to the {self.user.name} user")
         return self
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
 
     def but(self, **changes: object) -> Self:
         return self.model_validate(self.model_dump() | changes)
 
     @property
-    def recipe(self) -> Recipe:
-        agents = ROUND_AGENTS if self.user.multi_round else AGENTS
-        usual = agents.get(self.agent) or AGENTS["maxent"].model_copy(update={"policy": self.agent})
-        chosen = self.model_dump(include=set(Recipe.model_fields), exclude_none=True)
-        return usual.model_copy(update=chosen)
+    def agent_code(self) -> str:
+        return _code_of(self.agent, self.user.game)
 
     @property
-    def choices(self) -> list[dict[str, object]]:
-        """What a policy is trained for, wherever that differs from the defaults."""
-        return [part.model_dump(exclude_defaults=True) for part in (self.recipe, self.user)]
+    def options(self) -> dict[str, JsonValue]:
+        usual = TrainSettings.model_fields.keys() - {"agent", "user", "seed", "quick", "config"}
+        return self.model_dump(include=usual, exclude_none=True) | self.config
+
+    @property
+    def own_code(self) -> list[str]:
+        """The classes from outside Facetalk that a run with these settings imports."""
+        return [name for name in (self.agent, self.user.name) if OWN_CODE.fullmatch(name)]
+
+
+def _code_of(agent: str, game: GameRules) -> str:
+    if OWN_CODE.fullmatch(agent):
+        return agent
+    return "" if agent.endswith("@K") else game.agents.get(re.sub(r"@[1-9]\d*$", "@K", agent), "")
 
 
 def usual_user(agent: str) -> UserSettings:
-    """The user that an agent is trained for unless another is named."""
-    return USERS[YES_NO] if agent in ROUND_AGENTS.keys() - AGENTS.keys() else IMPATIENT
+    """The user that a built-in agent is trained for unless another is named."""
+    return USERS[next((game for game in GAMES if _code_of(agent, game)), FACETS).usual_user]

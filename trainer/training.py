@@ -7,14 +7,14 @@ from pathlib import Path
 from trainer import runs
 from trainer.common import storage
 from trainer.common.progress import Progress, quietly
-from trainer.core.run_record import KIND, RECORD, RunRecord
-from trainer.core.tensors import choose_device
+from trainer.core.agent import agent_for
+from trainer.core.parts import LOG, PART, PartCache, read_log
+from trainer.core.run_record import DATASET, KIND, RECORD, TEMPLATES, RunRecord
+from trainer.core.tensors import DatasetTensors, choose_device
 from trainer.data.dataset import Dataset
 from trainer.language.templates import TemplateSet, read_templates
 from trainer.language.turns import Turn
-from trainer.rounds.workshop import workshop_for
 from trainer.settings import TrainSettings
-from trainer.workshop import LOG, PART, Workshop, read_log
 
 
 def train(
@@ -38,16 +38,18 @@ def train(
     templates = templates or read_templates(None)
     storage.check_replaceable(out, KIND)
     folder = parts or out.with_name(f".{out.name}.parts")
-    workshop = Workshop(dataset, templates, folder, choose_device(device), progress)
-    trained = _trained_parts(workshop, settings, turns)
+    kind = agent_for(settings)
+    config = kind.configure(settings)
+    cache = PartCache(DatasetTensors(dataset, choose_device(device)), templates, folder, progress)
+    trained = kind.fit(cache, settings) | kind.fit_for_people(cache, settings, turns)
     logs = {name: read_log(part) for name, part in trained.items()}
     record = RunRecord(
         settings=settings,
-        recipe=settings.recipe,
+        config=config.model_dump(mode="json"),
         dataset_fingerprint=dataset.fingerprint,
         collected_templates=sum(t.source == "collected" for t in templates.templates),
         real_turns=len(turns),
-        device=workshop.data.device.type,
+        device=cache.data.device.type,
         seconds={name: log.seconds for name, log in logs.items()},
         curves={stage: curve for log in logs.values() for stage, curve in log.curves.items()},
     )
@@ -57,21 +59,9 @@ def train(
             shutil.copytree(
                 part, draft / name, ignore=shutil.ignore_patterns(LOG, storage.MANIFEST)
             )
-        dataset.copy_to(draft / runs.DATASET)
-        templates.save(draft / runs.TEMPLATES)
+        dataset.copy_to(draft / DATASET)
+        templates.save(draft / TEMPLATES)
         (draft / RECORD).write_text(record.model_dump_json(indent=1), encoding="utf-8")
     if parts is None:
         shutil.rmtree(folder)
     return runs.load_run(out, device)
-
-
-def _trained_parts(
-    workshop: Workshop, settings: TrainSettings, turns: Sequence[Turn]
-) -> dict[str, Path]:
-    line, speaks = workshop_for(settings, workshop), not settings.user.multi_round
-    parts = {runs.TRACKER: workshop.tracker_folder(settings)} if speaks else {}
-    parts[runs.RECOMMENDER] = line.recommender_folder(settings, settings.recipe.recommender)
-    parts[runs.POLICY] = line.policy_folder(settings)
-    if speaks or workshop.data.ontology.is_readable:
-        parts[runs.LIVE_TRACKER] = workshop.live_tracker_folder(settings, turns)
-    return parts

@@ -129,7 +129,7 @@ def variety(campaign_id: int, as_json: bool) -> None:
     from collector.core.errors import Refused
     from collector.sentences.variety import variety_of
     from collector.work.campaigns import collection_of, find_campaign
-    from trainer.commands.measures import report_variety
+    from trainer.commands.variety import report_variety
 
     found = variety_of(collection_of(find_campaign(campaign_id)))
     if not found.sentences:

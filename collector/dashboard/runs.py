@@ -7,6 +7,7 @@ from flask_login import current_user
 
 from collector import library, removing
 from collector.core.database import db
+from collector.core.errors import Refused
 from collector.dashboard import upkeep
 from collector.dashboard.common import audit, get_or_404, noting, paged
 from collector.dashboard.uploads import given_name, receiving
@@ -17,6 +18,7 @@ from collector.models.chats import Conversation
 from collector.models.jobs import JobKind
 from collector.models.library import StoredDataset, StoredRun
 from collector.work.study.settings import MOST_AGENTS
+from trainer.core.run_record import read_record
 
 blueprint = Blueprint("runs", __name__, url_prefix="/runs")
 
@@ -53,7 +55,12 @@ def new() -> ResponseReturnValue:
 @blueprint.post("/upload")
 def upload() -> ResponseReturnValue:
     with receiving() as files:
-        run = library.add_run(files.folder(), given_name())
+        if own := read_record(folder := files.folder()).settings.own_code:
+            raise Refused(
+                f"This run would have the server import {own[0]}, so it cannot be uploaded. "
+                "The operator can add it with `python -m collector add run`."
+            )
+        run = library.add_run(folder, given_name())
     audit(f"Added {run.described}")
     db.session.commit()
     flash(f"This run is stored as “{run.name}”.")

@@ -1,15 +1,17 @@
 """What a researcher chooses for training. The form and the command are both made from it."""
 
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from trainer.settings import ROUND_AGENTS, USERS, YES_NO, TrainSettings, usual_user
+from trainer.settings import GAMES, USERS, TrainSettings, usual_user
 
-AgentName = Literal[
-    "posterior", "pa", "npa", "crm", "maxent", "maxent-full",
-    "abs-greedy", "ear", "scpr", "fpan", "conts", "rule",
-]  # fmt: skip
+# Built-in names only: what is typed into a page never chooses the code that the server imports.
+_AGENTS = dict.fromkeys(name for game in GAMES for name in game.agents if "@" not in name)
+if TYPE_CHECKING:
+    AgentName = UserName = str
+else:
+    AgentName, UserName = Literal[*_AGENTS], Literal[*USERS]
 
 
 class TrainingSettings(BaseModel):
@@ -28,19 +30,21 @@ class TrainingSettings(BaseModel):
         "too few; the starters alone; or the sentences of rehearsals.",
     )
     quick: bool = Field(False, description="Train briefly, for a first look.")
-    user: Literal["impatient", "patient", "forgetful", "yes-no"] = Field(
+    user: UserName = Field(
         "impatient", description="The simulated user that the agent learns to serve."
     )
     seed: int = Field(0, ge=0, le=2**32 - 1, description="Makes the run repeatable.")
 
     @property
     def for_trainer(self) -> TrainSettings:
-        usual = usual_user(self.agent)
-        user = usual if usual.multi_round else USERS[self.user]
+        user = USERS[self.user]
+        if self.agent not in user.game.agents:
+            user = usual_user(self.agent)
         return TrainSettings(agent=self.agent, user=user, seed=self.seed, quick=self.quick)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.user == YES_NO and self.agent not in ROUND_AGENTS:
-            raise ValueError(f"{self.agent} asks no yes/no questions; choose another user.")
+        game = USERS[self.user].game
+        if game is not GAMES[0] and self.agent not in game.agents:  # the first is the default's
+            raise ValueError(f"{self.agent} cannot talk to the {self.user} user; choose another.")
         return self

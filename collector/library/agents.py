@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from collector.core.home import current_home
 from collector.models.library import StoredRun
+from trainer.core.talker import Talker
+from trainer.settings import UserSettings
 
 if TYPE_CHECKING:
-    from trainer.chat.conversation import Chat
-    from trainer.chat.rounds_chat import RoundsChat
     from trainer.runs import Run
 
 RUNS_IN_MEMORY = 6
@@ -26,10 +26,15 @@ class Loaded:
     run: "Run"
 
     @cached_property
-    def chat(self) -> "Chat | RoundsChat":
+    def chat(self) -> Talker:
         from trainer.chat.opening import open_chat
 
         return open_chat(self.run)
+
+    def interview(self, rules: UserSettings, explore: bool) -> Talker:
+        from trainer.chat.opening import open_interview
+
+        return open_interview(self.run, rules, explore)
 
 
 @contextmanager

@@ -4,14 +4,15 @@ import logging
 
 import sqlalchemy as sa
 
-from collector.core.database import db, lock
+from collector.core.database import Json, db, lock
 from collector.core.errors import Refused
 from collector.core.text import tidy
 from collector.library import agents
 from collector.models.chats import Conversation, Exchange
 from collector.models.library import StoredRun
 from trainer import limits
-from trainer.chat.messages import ChatState, Reply
+from trainer.chat.messages import Reply
+from trainer.core.talker import Dialogue, Message
 from trainer.errors import InputError
 
 MAX_MESSAGE = limits.MESSAGE_LENGTH
@@ -22,16 +23,17 @@ DELETED = "This chat has been deleted, so your message was not sent."
 def start(run: StoredRun, user: str | None) -> Conversation:
     try:
         with agents.in_use(run) as loaded:
-            agent = loaded.chat
+            data = loaded.run.data
+            if user is not None and user not in data.dataset.user_index:
+                raise Refused(f"The run's dataset has no user {user!r}. Give a known id, or none.")
+            greeting = loaded.chat.reply(Dialogue(user=user))
     except TimeoutError as busy:
         raise Refused("The server is busy with another chat. Try again in a minute.") from busy
-    if user is not None and user not in agent.data.dataset.user_index:
-        raise Refused(f"The run's dataset has no user {user!r}. Give a known id, or none.")
     conversation = Conversation(
         run=run,
-        greeting=agent.greeting,
-        labels={facet.name: facet.label for facet in agent.ontology.facets},
-        state=ChatState(user=user).model_dump(mode="json"),
+        greeting=greeting.text,
+        labels={facet.name: facet.label for facet in data.ontology.facets},
+        state=greeting.memory,
     )
     db.session.add(conversation)
     return conversation
@@ -45,7 +47,7 @@ def send(conversation: Conversation, text: str, position: int) -> None:
     text, run = tidy(text), conversation.run
     if not 0 < len(text) <= MAX_MESSAGE:
         raise Refused(f"Write a message of up to {MAX_MESSAGE:,} characters.")
-    answer = _answer(run, ChatState.model_validate(conversation.state), text)
+    answer = _answer(run, conversation.state, text)
     try:
         lock(conversation)
     except sa.exc.InvalidRequestError as gone:  # while the agent was answering
@@ -57,7 +59,7 @@ def send(conversation: Conversation, text: str, position: int) -> None:
         exchange = conversation.exchanges[-1]
         exchange.text = text  # a retry may be in other words
         if answer:
-            conversation.state, exchange.reply = (part.model_dump(mode="json") for part in answer)
+            conversation.state, exchange.reply = answer
     elif not 0 <= position < len(answered):
         raise Refused(
             f"This page was out of date, so “{_start_of(text)}” was not sent. Send it again."
@@ -86,11 +88,13 @@ def _start_of(text: str) -> str:
     return text[:QUOTED] + "…" * (len(text) > QUOTED)
 
 
-def _answer(run: StoredRun, state: ChatState, text: str) -> tuple[ChatState, Reply] | None:
+def _answer(run: StoredRun, memory: Json, text: str) -> tuple[Json, Json] | None:
     """If the agent fails, the chat stays incomplete, and the message can be sent again."""
     try:
         with agents.in_use(run) as loaded:
-            return loaded.chat.respond(state, text)
+            earlier = Message(speaker="agent", text="", memory=memory)
+            reply = loaded.chat.reply(Dialogue(turns=[earlier, Message(speaker="user", text=text)]))
+            return reply.memory or {}, Reply.of(reply, loaded.run.data.catalog).model_dump()
     except InputError:
         raise
     except Exception:

@@ -49,7 +49,7 @@ def test_a_chat_whose_agent_fails_keeps_its_transcript_and_can_be_retried(app, s
 
     say(text="I want Thai food")
     with monkeypatch.context() as patch:
-        patch.setattr(Chat, "respond", time_out)
+        patch.setattr(Chat, "reply", time_out)
         page = say(text="in Denver")
     assert "did not answer" in page.get("/chats/1").text
     assert "I want Thai food" in page.text and page.field("text") == "in Denver"

@@ -188,7 +188,7 @@ def test_damage_to_any_file_of_a_run_is_named(sample_run, tmp_path):
 @pytest.mark.parametrize(
     ("manifest", "message"),
     [
-        ({"format": 2, "files": ["another shape"]}, "written in format 2 by a newer Facetalk"),
+        ({"format": 3, "files": ["another shape"]}, "written in format 3 by a newer Facetalk"),
         ({"files": {"../elsewhere": ""}}, "is damaged: files: ../elsewhere is outside the folder"),
     ],
 )

@@ -8,13 +8,13 @@ import pytest
 import torch
 
 from trainer.core.fitting import Schedule, fit_to_plateau
+from trainer.core.loop import simulate
 from trainer.data.dataset import Split
 from trainer.policies.a3c import asynchronous_rounds
 from trainer.policies.gradient import Practice
-from trainer.policies.learning import make_policy
+from trainer.policies.network import PolicyNetwork
 from trainer.settings import IMPATIENT, TrainSettings
-from trainer.simulation.engine import simulate
-from trainer.simulation.simulator import Simulator
+from trainer.simulation.game import FacetGame
 from trainer.training import train
 
 
@@ -63,16 +63,16 @@ def test_an_interrupted_run_resumes_to_the_same_result(sample_dataset, sample_ru
 
 def test_a3c_learners_improve_the_shared_policy(sample_run):
     data = sample_run.data
-    agent = replace(sample_run.agent, policy=make_policy("compact", data))
+    agent = replace(sample_run.agent, policy=PolicyNetwork(data, "compact"))
     user = IMPATIENT.but(list_length=3)
-    simulator = Simulator(data, agent.tracker, sample_run.templates, Split.DEV, user, 0)
+    game = FacetGame(data, agent.tracker, sample_run.templates, Split.DEV, user, 0)
     optimizer = torch.optim.RMSprop(agent.policy.parameters(), 0.001)
 
     def mean_return():
-        return simulate(agent, simulator, Split.DEV, 1000, 0)["return"].mean()
+        return simulate(agent, game, Split.DEV, 1000, 0)["return"].mean()
 
     untrained = mean_return()
-    with asynchronous_rounds(agent, Practice(agent, simulator, 0), optimizer, 40) as train_round:
+    with asynchronous_rounds(agent, Practice(agent, game, 0), optimizer, 40) as train_round:
         train_round()
     assert mean_return() > untrained + 3
     assert optimizer.state[agent.policy.actor.weight]["step"] > 30  # the learners' own updates

@@ -1,30 +1,31 @@
 """Decides what to do with each message of a free conversation."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from trainer.agents.facets.base import FacetAgent
 from trainer.chat import listening, wording
 from trainer.chat.exchange import Exchange
 from trainer.chat.facts import Facts
+from trainer.chat.free_chat import FreeChat
 from trainer.chat.interpreting import Interpreter
-from trainer.chat.messages import ChatState, Reply, Wishes
-from trainer.chat.moves import ANSWERS, split_moves
+from trainer.chat.messages import ChatState, Wishes
+from trainer.chat.moves import ANSWERS, has_cue, split_moves
 from trainer.chat.names import NameFinder
 from trainer.chat.prompting import Prompter
 from trainer.chat.shortlist import Shortlister
+from trainer.core.talker import Message
 from trainer.language.phrasebook import all_aliases
-from trainer.limits import MESSAGE_LENGTH
 from trainer.runs import Run
 
 UNDO_DEPTH = 20
 
 
-class Chat:
-    """Holds no conversation of its own: each call takes a state and returns the next."""
-
+class Chat(FreeChat):
     def __init__(self, run: Run) -> None:
-        agent = run.live_agent
+        super().__init__(run)
+        agent = run.live_agent(FacetAgent)
         agent = replace(agent, recommender=agent.recommender.for_people())
-        self.data, self.ontology, self.titles = run.data, run.data.ontology, run.data.catalog.titles
         self.facts = Facts(run.data.dataset)
         self.shortlister = Shortlister(agent, self.facts)
         aliases = all_aliases(self.ontology, run.templates)
@@ -35,15 +36,21 @@ class Chat:
         )
         self.greeting = self.prompter.greeting
 
-    def respond(self, state: ChatState, text: str) -> tuple[ChatState, Reply]:
-        self.data.user_row(state.user)  # refuses an unknown one
-        exchange = Exchange(state.model_copy(deep=True))
-        if len(text) > MESSAGE_LENGTH:
-            exchange.say("That was a long message, so I read only its start.")
-        self._answer(exchange, " ".join(text[:MESSAGE_LENGTH].split()))
-        return exchange.state, exchange.reply(exchange.state.wishes, self.data.catalog)
+    def wishes(self, state: ChatState) -> Wishes:
+        return state.wishes
 
-    def _answer(self, exchange: Exchange, text: str) -> None:
+    def question(self, state: ChatState) -> tuple[str | None, str | None]:
+        return state.question, None
+
+    def ranking(self, state: ChatState, count: int) -> list[int]:
+        return self.shortlister(state, 0).best(count)
+
+    def assume(self, state: ChatState, before: ChatState, said: Message) -> None:
+        state.question = said.asks if said.asks in self.ontology.facet_index else None
+        state.asked, state.doubts = [*before.asked, *filter(None, [state.question])], []
+        state.shown, state.passed = said.items or before.shown, before.passed + said.items
+
+    def answer(self, exchange: Exchange, text: str, named: Sequence[str]) -> None:
         moves, rest = split_moves(text)
         if "restart" in moves:
             old = exchange.state
@@ -65,6 +72,10 @@ class Chat:
             moves |= {"more"} if "no" in moves and state.shown and not state.question else set()
 
         understood = self.interpreter.take_in(exchange, rest) if rest else False
+        if named:  # the text may have spelt them otherwise, or not at all
+            placed = {*state.wishes.liked, *state.wishes.refused}
+            side = state.wishes.refused if has_cue("refuse", text) else state.wishes.liked
+            side.extend(item for item in dict.fromkeys(named) if item not in placed)
         state.misses = state.misses + 1 if understood is False and text and not moves else 0
         if understood is None:  # a question about an item, which has been answered
             return
@@ -97,7 +108,9 @@ class Chat:
             (state.wishes.refused, before.refused, "I'll leave out {}."),
         ]:
             if new := self.shortlister.rows([item for item in ids if item not in old]):
-                news.append(sentence.format(wording.listing(self.titles[item] for item in new)))
+                news.append(
+                    sentence.format(wording.listing(self.catalog.titles[item] for item in new))
+                )
         return " ".join(filter(None, news)) or "Okay."
 
     def _settle_doubt(self, state: ChatState, confirmed: bool, rest: str) -> str:

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from trainer.chat.messages import ChatState, Item, Reply, Wishes
-from trainer.data.catalog import Catalog
+from trainer.chat.messages import ChatState
 
 
 @dataclass
@@ -18,11 +17,6 @@ class Exchange:
     def say(self, sentence: str) -> None:
         self.sentences += [sentence] if sentence else []
 
-    def reply(self, wishes: Wishes, catalog: Catalog) -> Reply:
-        return Reply(
-            reply=" ".join(self.sentences),
-            understood=wishes.values,
-            excluded=wishes.excluded,
-            items=[Item(id=catalog.ids[item], title=catalog.titles[item]) for item in self.items],
-            suggestions=self.suggestions,
-        )
+    @property
+    def text(self) -> str:
+        return " ".join(self.sentences)

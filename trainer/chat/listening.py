@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from rapidfuzz import fuzz
 
-from trainer.agent import Agent
+from trainer.agents.facets.base import FacetAgent
 from trainer.chat.facts import Facts
 from trainer.chat.messages import Doubt, Wishes
 from trainer.chat.moves import has_cue
@@ -35,7 +35,7 @@ class Heard:
 
 
 @torch.no_grad()
-def hear(agent: Agent, text: str, question: str | None) -> Heard:
+def hear(agent: FacetAgent, text: str, question: str | None) -> Heard:
     """Each message is read afresh, since the person may have taken earlier ones back."""
     ontology = agent.recommender.data.ontology
     if not any(character.isalnum() or character == "$" for character in text):

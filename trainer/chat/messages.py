@@ -1,6 +1,13 @@
 """A chat's state and its replies, as plain data that can be stored. Needs no torch."""
 
+from typing import TYPE_CHECKING, Self
+
 from pydantic import BaseModel
+
+from trainer.core import talker
+
+if TYPE_CHECKING:
+    from trainer.data.catalog import Catalog
 
 
 class Limits(BaseModel):
@@ -68,8 +75,16 @@ class Item(BaseModel):
 
 
 class Reply(BaseModel):
+    """A talker's reply as a person is shown it, with titles."""
+
     reply: str
     understood: dict[str, list[str]] = {}  # so far
     excluded: dict[str, list[str]] = {}
     items: list[Item] = []  # only when the reply is a new list
     suggestions: list[str] = []  # likely next messages
+
+    @classmethod
+    def of(cls, reply: talker.Reply, catalog: "Catalog") -> Self:
+        items = [Item(id=id, title=catalog.titles[catalog.item_index[id]]) for id in reply.items]
+        same = reply.model_dump(include={"understood", "excluded", "suggestions"})
+        return cls(reply=reply.text, items=items, **same)

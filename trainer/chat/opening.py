@@ -1,9 +1,18 @@
-"""The kind of chat that a run's protocol allows."""
+"""A run's talker."""
 
-from trainer.chat.conversation import Chat
-from trainer.chat.rounds_chat import RoundsChat
+from pkgutil import resolve_name
+
+from trainer.chat.free_chat import FreeChat
+from trainer.core.talker import Talker
 from trainer.runs import Run
+from trainer.settings import UserSettings
 
 
-def open_chat(run: Run) -> Chat | RoundsChat:
-    return RoundsChat(run) if run.multi_round else Chat(run)
+def open_chat(run: Run) -> FreeChat:
+    """For a person who asks for whatever they like."""
+    return resolve_name(run.agent_class.chat)(run)
+
+
+def open_interview(run: Run, rules: UserSettings, explore: bool = False) -> Talker:
+    """For a person in a simulated user's place, who is held to the rules of the agent's game."""
+    return resolve_name(run.agent_class.interview)(run, rules, explore)

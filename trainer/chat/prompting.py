@@ -48,7 +48,7 @@ class Prompter:
             or not situation.askable.any()
         ):
             return None
-        preferences = self.agent.decide(situation).log_chances[0]
+        preferences = self.agent.act(situation).log_chances[0]
         # The policy learned on longer lists than a chat shows, and so would stop too soon.
         hopeful = situation.scores[0].softmax(0)[shortlist.ranking].sum() >= ENOUGH_CHANCE
         if preferences.argmax() == self.data.n_facets and (

@@ -1,6 +1,6 @@
 """Changes to earlier wishes: dropping one, allowing a refused value, moving a value."""
 
-from trainer.agent import Agent
+from trainer.agents.facets.base import FacetAgent
 from trainer.chat import listening
 from trainer.chat.facts import Facts
 from trainer.chat.messages import Wishes
@@ -40,7 +40,7 @@ def allow(wishes: Wishes, heard: Understanding) -> bool:
     return True
 
 
-def move_value(wishes: Wishes, facts: Facts, agent: Agent, text: str) -> bool:
+def move_value(wishes: Wishes, facts: Facts, agent: FacetAgent, text: str) -> bool:
     """ "I meant the country, not the language": the same name under another facet."""
     clauses = [c for c in text.replace(" not ", ", not ").split(",") if not has_cue("refuse", c)]
     for facet in facts.facets_named(" ".join(clauses))[:1]:

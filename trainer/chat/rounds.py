@@ -9,12 +9,15 @@ import torch
 from trainer.chat.messages import Round, Wishes
 from trainer.chat.moves import split_moves
 from trainer.core.fitting import seeded
+from trainer.core.game import Audience
+from trainer.core.talker import Message
 from trainer.data.ontology import YES as YES_VALUE
 from trainer.data.spec import Kind
 from trainer.language.naming import spoken_name
 from trainer.language.templates import starts_with_vowel, with_article
-from trainer.recommenders.base import Audience
-from trainer.rounds.state import NO, NONE, NOTHING, REJECTED, YES
+from trainer.policies.base import Situation
+from trainer.rounds.agent import RoundsAgent
+from trainer.rounds.state import NO, NONE, NOTHING, REJECTED, YES, Rounds
 from trainer.rounds.users import list_of
 from trainer.runs import Run
 from trainer.trackers.base import Utterance
@@ -36,7 +39,7 @@ class RoundsTalk:
     """Keeps nothing: each move replays the rounds before it as a batch of one."""
 
     def __init__(self, run: Run, list_length: int) -> None:
-        self.agent, self.tracker, self.data = run.rounds_agent, run.live_tracker, run.data
+        self.agent, self.data = run.live_agent(RoundsAgent), run.data
         self.ontology, self.list_length = run.data.ontology, list_length
 
     def named(self, value: int) -> tuple[str, str]:
@@ -75,7 +78,8 @@ class RoundsTalk:
         return [Round(outcome=answer or NOTHING, value=asked), *others]
 
     def _read(self, text: str) -> Understanding:
-        return understand(belief_after(self.tracker, Utterance(text)), self.ontology)[0]
+        assert self.agent.tracker, "an agent for people has one"
+        return understand(belief_after(self.agent.tracker, Utterance(text)), self.ontology)[0]
 
     def _volunteered(self, heard: Understanding) -> list[Round]:
         wanted, refused = dict(heard.values), dict(heard.excluded)
@@ -123,21 +127,43 @@ class RoundsTalk:
     def move(self, user: int, rounds: Sequence[Round], must_list: bool, seed: int) -> Round:
         """The agent's next offer: a value to ask about, or a list, which may be empty."""
         with seeded(seed):
-            state = self.agent.start(Audience(np.array([user])))
-            for each in self._from_opening(self.standing(rounds)):
-                # Whatever the method does with a "no", what a person rules out unasked stays out.
-                agent = replace(self.agent, drop_refused=True) if each.volunteered else self.agent
-                items = [*each.items, *[NONE] * (self.list_length - len(each.items))]
-                state = replace(state, turn=state.turn + (not each.volunteered))
-                said = self.data.tensor([[each.outcome, each.value, *items]])
-                state = agent.listen(state, None, said)
-            situation = self.agent.observe(state, last_turn=must_list)
-            action = int(self.agent.decide(situation).action)
+            situation = self._situation(user, rounds, must_list)
+            action = int(self.agent.act(situation).action)
             if action < self.data.n_values:
                 return Round(value=action)
-            listed = list_of(situation.scores, self.list_length)[0].tolist()
-        return Round(outcome=REJECTED, items=[item for item in listed if item != NONE])
+            return Round(outcome=REJECTED, items=_listed(situation, self.list_length))
+
+    @torch.no_grad()
+    def ranking(self, user: int, rounds: Sequence[Round], count: int, seed: int) -> list[int]:
+        """Of the candidates, which may be fewer than `count`."""
+        with seeded(seed):
+            return _listed(self._situation(user, rounds, True), count)
+
+    def offer_in(self, said: Message) -> Round | None:
+        """The yes/no question or the list in an agent's message."""
+        if said.items:
+            listed = [self.data.catalog.item_index[item] for item in said.items]
+            return Round(outcome=REJECTED, items=listed[: self.list_length])
+        value = self.ontology.value_index.get((said.asks or "", said.value or ""))
+        return None if value is None else Round(value=value)
+
+    def _situation(self, user: int, rounds: Sequence[Round], last: bool) -> Situation[Rounds]:
+        state = self.agent.start(Audience(np.array([user])))
+        # Whatever the method does with a "no", what a person rules out unasked stays out.
+        dropping = self.agent.config.model_copy(update={"drop_refused": True})
+        for each in self._from_opening(self.standing(rounds)):
+            agent = replace(self.agent, config=dropping) if each.volunteered else self.agent
+            items = [*each.items, *[NONE] * (self.list_length - len(each.items))]
+            state = replace(state, turn=state.turn + (not each.volunteered))
+            state = agent.listen(
+                state, None, self.data.tensor([[each.outcome, each.value, *items]])
+            )
+        return self.agent.observe(state, last_turn=last)
 
     def _from_opening(self, rounds: list[Round]) -> list[Round]:
         opened = bool(rounds) and rounds[0].volunteered and rounds[0].outcome == YES
         return rounds if opened else [Round(volunteered=True), *rounds]
+
+
+def _listed(situation: Situation[Rounds], length: int) -> list[int]:
+    return [item for item in list_of(situation.scores, length)[0].tolist() if item != NONE]

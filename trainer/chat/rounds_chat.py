@@ -1,30 +1,40 @@
 """A free chat with a multi-round agent: yes/no questions, and list after list."""
 
+from collections.abc import Sequence
+
 from trainer.chat import wording
 from trainer.chat.exchange import Exchange
-from trainer.chat.messages import ChatState, Reply, Round
+from trainer.chat.free_chat import FreeChat
+from trainer.chat.messages import ChatState, Round, Wishes
 from trainer.chat.moves import has_cue, plain
 from trainer.chat.rounds import RoundsTalk, moves_in
-from trainer.limits import MESSAGE_LENGTH
+from trainer.core.talker import Message
 from trainer.rounds.state import NONE, YES
 from trainer.runs import Run
 
 
-class RoundsChat:
-    """As `Chat`, it holds no conversation of its own."""
-
+class RoundsChat(FreeChat):
     def __init__(self, run: Run) -> None:
+        super().__init__(run)
         self.talk = RoundsTalk(run, run.record.settings.user.list_length)
-        self.data, self.ontology = run.data, run.data.ontology
         self.greeting = f"Tell me one thing about the {self.ontology.item} you are looking for."
 
-    def respond(self, state: ChatState, text: str) -> tuple[ChatState, Reply]:
-        exchange = Exchange(state.model_copy(deep=True))
-        self._answer(exchange, " ".join(text[:MESSAGE_LENGTH].split()))
-        wishes = self.talk.wishes(_all(exchange.state))
-        return exchange.state, exchange.reply(wishes, self.data.catalog)
+    def wishes(self, state: ChatState) -> Wishes:
+        return self.talk.wishes(_all(state))
 
-    def _answer(self, exchange: Exchange, text: str) -> None:
+    def question(self, state: ChatState) -> tuple[str | None, str | None]:
+        value = state.offer.value if state.offer else NONE
+        return (None, None) if value == NONE else self.talk.named(value)
+
+    def ranking(self, state: ChatState, count: int) -> list[int]:
+        user = self.data.user_row(state.user)
+        return self.talk.ranking(user, _all(state), count, len(state.rounds))
+
+    def assume(self, state: ChatState, before: ChatState, said: Message) -> None:
+        state.offer = self.talk.offer_in(said)
+
+    def answer(self, exchange: Exchange, text: str, named: Sequence[str]) -> None:
+        """These agents learn nothing from the items that someone names."""
         state, moves = exchange.state, moves_in(text)[0]
         user, offer = self.data.user_row(state.user), state.offer
         heard = self.talk.hear(offer, text)
@@ -41,10 +51,10 @@ class RoundsChat:
         if offer and offer.items and (goes_on or "no" in moves):
             heard, goes_on = [offer, *heard], True
         if heard:
-            before = self.talk.wishes(_all(state))
+            before = self.wishes(state)
             state.rounds.append(heard)
             if any(each.volunteered for each in heard):
-                exchange.say(wording.changes(before, self.talk.wishes(_all(state)), self.ontology))
+                exchange.say(wording.changes(before, self.wishes(state), self.ontology))
         if goes_on or ("undo" in moves and state.rounds):
             seed = len(state.rounds)  # the same lines get the same replies
             state.offer = self.talk.move(user, _all(state), "recommend" in moves, seed)
@@ -65,9 +75,9 @@ class RoundsChat:
         def stays(each: Round) -> bool:
             return each.value == NONE or self.talk.named(each.value)[0] not in facets
 
-        before = self.talk.wishes(_all(state))
+        before = self.wishes(state)
         state.rounds = [kept for message in state.rounds if (kept := [*filter(stays, message)])]
-        return wording.changes(before, self.talk.wishes(_all(state)), self.ontology)
+        return wording.changes(before, self.wishes(state), self.ontology)
 
     def _offer(self, exchange: Exchange, offer: Round) -> None:
         if not offer.items:

@@ -1,46 +1,45 @@
 """The multi-round protocol with a person in a study. The transcript is the only state."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
-from trainer.chat.interview import Move
 from trainer.chat.messages import Round
 from trainer.chat.rounds import RoundsTalk
-from trainer.rounds.state import NONE, REJECTED
+from trainer.core.talker import Dialogue, Reply
+from trainer.rounds.state import NONE
 from trainer.runs import Run
 from trainer.settings import UserSettings
-from trainer.trackers.tracking import Understanding
-
-Offer = dict[str, Any]  # a `facet` and a `value` asked about, or `items` with their `id`
 
 
 class RoundsInterview:
-    def __init__(self, run: Run, rules: UserSettings) -> None:
+    """A `Talker`. It cannot explore."""
+
+    def __init__(
+        self, run: Run, rules: UserSettings, explore: bool = False, seed: int | None = None
+    ) -> None:
         self.talk, self.data, self.rules = RoundsTalk(run, rules.list_length), run.data, rules
+        self.rng = np.random.default_rng(seed)
 
-    def respond(
-        self, user: str, said: Sequence[str], offers: Sequence[Offer], rng: np.random.Generator
-    ) -> Move:
-        """The move after the messages `said`, between which the agent made `offers`."""
-        talk, rounds = self.talk, self.talk.hear(None, said[0])
-        for text, offer in zip(said[1:], map(self._round, offers), strict=True):
-            rounds += [offer] if offer.value == NONE else talk.hear(offer, text) or [offer]
-        is_last = len(said) >= self.rules.max_turns - 1
-        move = talk.move(self.data.user_row(user), rounds, is_last, int(rng.integers(2**31)))
-        wishes = talk.wishes(rounds)
+    def reply(self, dialogue: Dialogue, count: int | None = None) -> Reply:
+        talk, user, seed = self.talk, self.data.user_row(dialogue.user), self.rng.integers(2**31)
+        rounds: list[Round] = []
+        offer, messages = None, 0
+        for turn in dialogue.turns:
+            if turn.speaker == "agent":
+                offer = talk.offer_in(turn)
+                continue
+            heard = [] if offer and offer.items else talk.hear(offer, turn.text)
+            rounds, messages = [*rounds, *(heard or filter(None, [offer]))], messages + 1
+        move = talk.move(user, rounds, messages >= self.rules.max_turns - 1, int(seed))
+        rows = [*move.items, *(talk.ranking(user, rounds, count, int(seed)) if count else [])]
+        ranking = [self.data.catalog.ids[row] for row in dict.fromkeys(rows)][:count]
         facet, value = (None, None) if move.value == NONE else talk.named(move.value)
-        return Move(
-            understood=Understanding(wishes.values, wishes.excluded, []),
-            facet=facet,
+        wishes = talk.wishes(rounds)
+        return Reply(
+            text=talk.question(move.value) if facet else "",
+            items=ranking[: len(move.items)],
+            ranking=ranking,
+            asks=facet,
             value=value,
-            question="" if facet is None else talk.question(move.value),
-            items=move.items,
+            understood=wishes.values,
+            excluded=wishes.excluded,
         )
-
-    def _round(self, offer: Offer) -> Round:
-        if "items" in offer:
-            listed = [self.data.catalog.item_index[item["id"]] for item in offer["items"]]
-            return Round(outcome=REJECTED, items=listed)
-        return Round(value=self.data.ontology.value_index[offer["facet"], offer["value"]])

@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from trainer.agent import Agent
+from trainer.agents.facets.base import FacetAgent
 from trainer.chat.facts import Facts
 from trainer.chat.messages import ChatState, Wishes
+from trainer.core.game import Audience
 from trainer.core.tensors import ANONYMOUS
 from trainer.data.likeness import directions
 from trainer.data.ontology import Indices
 from trainer.policies.base import Situation
-from trainer.recommenders.base import Audience
 from trainer.trackers.base import Belief
 
 LIKENESS = 10.0  # an item's likeness to the liked ones, times this, is added to its score
@@ -33,10 +33,16 @@ class Shortlist:
     ranking: Indices  # the best of those not shown or refused yet
     unmet: dict[str, NDArray[np.bool_]]  # for each facet wished for: [items], True where it fails
     matches: int  # how many items meet every wish, shown or not
+    scores: NDArray[np.float64]  # [items]: -inf for those that have been shown or named
+
+    def best(self, count: int) -> list[int]:
+        """As `ranking`, but it goes on to items that miss more wishes."""
+        order = torch.from_numpy(self.scores).topk(min(count, len(self.scores)))
+        return order.indices[order.values > -np.inf].tolist()
 
 
 class Shortlister:
-    def __init__(self, agent: Agent, facts: Facts) -> None:
+    def __init__(self, agent: FacetAgent, facts: Facts) -> None:
         self.agent, self.facts, self.data = agent, facts, agent.recommender.data
         has = self.data.catalog.has
         self._traits, self._raters = (
@@ -94,6 +100,7 @@ class Shortlister:
             ranking=fresh[torch.from_numpy(scores[fresh]).topk(min(length, len(fresh)))[1].numpy()],
             unmet=unmet,
             matches=int((misses == 0).sum()),
+            scores=np.where(is_fresh, scores, -np.inf),
         )
 
     def _belief(self, wishes: Wishes) -> Belief:

@@ -1,4 +1,1 @@
-"""The command line, a file for each group of commands.
-
-Commands import what they need when they run, so that `--help` loads neither pandas nor torch.
-"""
+"""The command line. `trainer.__main__` lists the commands, and each is imported when called."""

@@ -6,15 +6,45 @@ from typing import Any
 
 import click
 
-from trainer.commands.common import PATH, json_option, report, seed_option, templates_option
+from trainer import training
+from trainer.commands.common import (
+    PATH,
+    device_option,
+    json_option,
+    quick_option,
+    report,
+    seed_option,
+    templates_option,
+)
+from trainer.common.progress import progress_bars
+from trainer.core.agent import agent_class
+from trainer.data.dataset import Split, load_dataset
+from trainer.errors import reading
+from trainer.language.templates import read_templates
+from trainer.language.turns import read_turns
+from trainer.language.values import with_listed_spelling
+from trainer.runs import load_run
+from trainer.settings import GAMES, OWN_CODE, USERS, TrainSettings, UserSettings, usual_user
 
-device_option = click.option("--device", help="cpu, cuda, ...  [default: a GPU if there is one]")
-quick_option = click.option("--quick", is_flag=True, help="Train briefly, for a first look.")
+
+def _user_named(_: click.Context, __: click.Parameter, name: str | None) -> UserSettings | None:
+    if name and name not in USERS and not OWN_CODE.fullmatch(name):
+        raise click.BadParameter(f"{name!r} is not one of {', '.join(USERS)}, or module:Class.")
+    return UserSettings(name=name).kind.settings if name else None
+
+
+def _fields(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if malformed := [each for each in given if "=" not in each]:
+        raise click.BadParameter(f"write NAME=VALUE, and not {malformed[0]!r}")
+    return dict(each.split("=", 1) for each in given)
+
+
+_AGENTS = [f"With the {game.usual_user} user: {', '.join(game.agents)}." for game in GAMES]
 USER_OPTIONS = [
     click.option(
         "--user",
-        type=click.Choice(["impatient", "patient", "forgetful", "yes-no"]),
-        help="The simulated user.",
+        callback=_user_named,
+        help=f"The simulated user: {', '.join(USERS)}, or your own as module:Class.",
     ),
     click.option(
         "--reward", type=click.Choice(["linear", "ndcg", "cascade", "flat"]), help="For a list."
@@ -35,6 +65,11 @@ def user_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def _usual_user(agent: str) -> UserSettings:
+    is_own = OWN_CODE.fullmatch(agent)
+    return USERS[agent_class(agent).game.usual_user] if is_own else usual_user(agent)
+
+
 def _given(options: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
@@ -47,8 +82,15 @@ def _given(options: dict[str, Any]) -> dict[str, Any]:
 )
 @click.option(
     "--agent",
-    help="posterior (the default), pa, npa, crm, maxent, maxent-full, maxent@K. With the yes-no "
-    "user: posterior, abs-greedy, maxent, crm, ear, scpr, fpan, conts, rule.",
+    help=f"{' '.join(_AGENTS)} Or your own, as module:Class.  [default: posterior]",
+)
+@click.option(
+    "--set",
+    "config",
+    metavar="NAME=VALUE",
+    multiple=True,
+    callback=_fields,
+    help="A field of the agent's config. Repeatable.",
 )
 @click.option("--out", type=PATH, required=True, help="The run folder to write.")
 @quick_option
@@ -76,7 +118,7 @@ def train(
     templates: Path | None,
     turns: Path | None,
     out: Path,
-    user: str | None,
+    user: UserSettings | None,
     parts: Path | None,
     device: str | None,
     as_json: bool,
@@ -86,19 +128,10 @@ def train(
 
     The same command resumes an interrupted run.
     """
-    from trainer import training
-    from trainer.common.progress import progress_bars
-    from trainer.data.dataset import Split, load_dataset
-    from trainer.errors import reading
-    from trainer.language.templates import read_templates
-    from trainer.language.turns import read_turns
-    from trainer.language.values import with_listed_spelling
-    from trainer.settings import USERS, TrainSettings, usual_user
-
     given = _given(options)
     own = {name: given.pop(name) for name in TrainSettings.model_fields if name in given}
     with reading("options"):
-        chosen = USERS[user] if user else usual_user(own.get("agent", ""))
+        chosen = user or _usual_user(own.get("agent", ""))
         settings = TrainSettings(user=chosen.but(**given), **own)
     loaded, collected = load_dataset(dataset), read_templates(templates)
     ontology = loaded.catalog.ontology
@@ -125,19 +158,14 @@ def evaluate(
     run: Path,
     dialogues: int | None,
     split: str,
-    user: str | None,
+    user: UserSettings | None,
     device: str | None,
     seed: int,
     as_json: bool,
     **options: Any,
 ) -> None:
     """Measure a run against simulated users, by default those it was trained for."""
-    from trainer.data.dataset import Split
-    from trainer.errors import reading
-    from trainer.runs import load_run
-    from trainer.settings import USERS
-
     loaded = load_run(run, device)
     with reading("options"):
-        settings = (USERS[user] if user else loaded.record.settings.user).but(**_given(options))
+        settings = (user or loaded.record.settings.user).but(**_given(options))
     report(loaded.evaluate(settings, dialogues, Split(split), seed), as_json)

@@ -1,4 +1,4 @@
-"""Options, output and error handling that all commands share, the collector's included."""
+"""Options and output that all commands share, the collector's included."""
 
 import io
 import json
@@ -17,28 +17,11 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 seed_option = click.option(
     "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="Seed of every random choice."
 )
+device_option = click.option("--device", help="cpu, cuda, ...  [default: a GPU if there is one]")
+quick_option = click.option("--quick", is_flag=True, help="Train briefly, for a first look.")
 templates_option = click.option(
     "--templates", type=PATH, help="A collected template set; starter templates fill its gaps."
 )
-
-
-class Program(click.Group):
-    """A command line that speaks UTF-8 in any locale and reports bad input in one line."""
-
-    def __init__(self, *args: Any, **settings: Any) -> None:
-        settings["context_settings"] = {"show_default": True, "max_content_width": 100}
-        super().__init__(*args, **settings)
-
-    def invoke(self, ctx: click.Context) -> Any:
-        for stream in (sys.stdin, sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(encoding="utf-8", errors="replace")
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly when the reader of a pipe has seen enough
-        except (InputError, OSError) as error:
-            raise click.ClickException(str(error)) from error
 
 
 def print_json(document: Any) -> None:
@@ -76,3 +59,22 @@ def _readable(figure: Any) -> str:
         case (float() as low, float() as high):
             return f"{_readable(low)} to {_readable(high)}"
     return str(figure)
+
+
+class Program(click.Group):
+    """A command line that speaks UTF-8 in any locale and reports bad input in one line."""
+
+    def __init__(self, *args: Any, **settings: Any) -> None:
+        settings["context_settings"] = {"show_default": True, "max_content_width": 100}
+        super().__init__(*args, **settings)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdin, sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="replace")
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly when the reader of a pipe has seen enough
+        except (InputError, OSError) as error:
+            raise click.ClickException(str(error)) from error

@@ -5,6 +5,11 @@ from pathlib import Path
 import click
 
 from trainer.commands.common import PATH, json_option, report, seed_option, templates_option
+from trainer.common.progress import progress_bars
+from trainer.data.dataset import load_dataset
+from trainer.language.corpus_files import write_corpus
+from trainer.language.schemas import PLAIN, SchemaMix
+from trainer.language.templates import read_templates
 
 
 @click.command()
@@ -35,12 +40,6 @@ def corpus(
     as_json: bool,
 ) -> None:
     """Simulate a labelled dialogue for each user-item pair."""
-    from trainer.common.progress import progress_bars
-    from trainer.data.dataset import load_dataset
-    from trainer.language.corpus_files import write_corpus
-    from trainer.language.schemas import PLAIN, SchemaMix
-    from trainer.language.templates import read_templates
-
     loaded, collected = load_dataset(dataset), read_templates(templates)
     mix = {"all": SchemaMix(), "plain": PLAIN, None: None}[acts]
     with progress_bars() as progress:

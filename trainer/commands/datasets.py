@@ -3,17 +3,20 @@
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from trainer.commands.common import PATH, json_option, report, seed_option
-from trainer.commands.downloads import download
+from trainer.common.storage import check_replaceable
+from trainer.data.dataset import KIND, load_dataset
+from trainer.data.importing import Source, import_source
+from trainer.data.readers.attributes import read_attributes
+from trainer.data.readers.movielens import read_movielens
+from trainer.data.readers.sample import generate_sample
+from trainer.data.readers.table import TableOptions, read_tables
+from trainer.data.readers.yelp import Preset, read_yelp
 from trainer.data.spec import Kind
-
-if TYPE_CHECKING:
-    from trainer.data.importing import Source
-    from trainer.data.readers.yelp import Preset
 
 out_option = click.option("--out", type=PATH, required=True, help="The dataset folder to write.")
 
@@ -28,12 +31,8 @@ def min_ratings_option(default: int) -> Callable[[Callable[..., None]], Callable
 
 
 def _store(
-    read: Callable[[], "Source"], out: Path, as_json: bool, min_ratings: int = 0, seed: int = 0
+    read: Callable[[], Source], out: Path, as_json: bool, min_ratings: int = 0, seed: int = 0
 ) -> None:
-    from trainer.common.storage import check_replaceable
-    from trainer.data.dataset import KIND
-    from trainer.data.importing import import_source
-
     check_replaceable(out, KIND)  # before the reading, which can take minutes
     report(import_source(read(), out, min_ratings, seed).describe(), as_json)
 
@@ -53,8 +52,6 @@ def import_group() -> None:
 @json_option
 def movielens(path: Path, omdb: Path | None, links: Path | None, **storing: Any) -> None:
     """Import any MovieLens release, as a folder or a zip."""
-    from trainer.data.readers.movielens import read_movielens
-
     _store(lambda: read_movielens(path, omdb, links), **storing)
 
 
@@ -70,10 +67,8 @@ def movielens(path: Path, omdb: Path | None, links: Path | None, **storing: Any)
 @out_option
 @seed_option
 @json_option
-def yelp(folder: Path, preset: "Preset", **storing: Any) -> None:
+def yelp(folder: Path, preset: Preset, **storing: Any) -> None:
     """Import the Yelp Open Dataset's restaurants, food, bars and nightlife."""
-    from trainer.data.readers.yelp import read_yelp
-
     _store(lambda: read_yelp(folder, preset), **storing)
 
 
@@ -139,9 +134,8 @@ def table(
 
     Columns' roles, kinds and bins are inferred and printed. Options override them.
     """
-    from trainer.data.readers.table import TableOptions, read_tables
 
-    def read() -> "Source":
+    def read() -> Source:
         options = TableOptions(**chosen)
         return read_tables(items, ratings, options, lambda line: click.echo(line, err=True))
 
@@ -157,8 +151,6 @@ def attributes(folder: Path, **storing: Any) -> None:
 
     FOLDER holds item_attributes.csv, train.csv, valid.csv and test.csv.
     """
-    from trainer.data.readers.attributes import read_attributes
-
     _store(lambda: read_attributes(folder), **storing)
 
 
@@ -170,8 +162,6 @@ def attributes(folder: Path, **storing: Any) -> None:
 @json_option
 def sample(items: int, users: int | None, **storing: Any) -> None:
     """Generate a synthetic restaurant catalog with ratings."""
-    from trainer.data.readers.sample import generate_sample
-
     _store(lambda: generate_sample(items, users, storing["seed"]), **storing)
 
 
@@ -180,9 +170,4 @@ def sample(items: int, users: int | None, **storing: Any) -> None:
 @json_option
 def describe(dataset: Path, as_json: bool) -> None:
     """Report a dataset's size and facets."""
-    from trainer.data.dataset import load_dataset
-
     report(load_dataset(dataset).describe(), as_json)
-
-
-COMMANDS = [download, import_group, describe]

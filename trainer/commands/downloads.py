@@ -7,6 +7,9 @@ from pathlib import Path
 import click
 
 from trainer.commands.common import PATH, json_option, report
+from trainer.common.progress import progress_bars
+from trainer.data.downloads.grouplens import download_release
+from trainer.data.downloads.omdb import download_records, films_of
 
 RELEASES = (
     "ml-100k",
@@ -41,9 +44,6 @@ def movielens(release: str, out: Path, url: str, as_json: bool) -> None:
     RELEASE is ml-1m (the default), ml-100k, ml-10m, ml-20m, ml-25m, ml-32m, ml-latest-small or
     ml-latest. GroupLens' terms of use are in the zip's README.
     """
-    from trainer.common.progress import progress_bars
-    from trainer.data.downloads.grouplens import download_release
-
     with progress_bars() as progress:
         archive = download_release(release, out, url, progress)
     report({"file": str(archive), "bytes": archive.stat().st_size}, as_json)
@@ -68,9 +68,6 @@ def omdb(
 
     Your OMDb key is read from OMDB_API_KEY, or else asked for. It is never stored.
     """
-    from trainer.common.progress import progress_bars
-    from trainer.data.downloads.omdb import download_records, films_of
-
     key = os.environ.get(KEY_VARIABLE, "")
     if not key and not sys.stdin.isatty():
         raise click.ClickException(f"set {KEY_VARIABLE} to your key from omdbapi.com/apikey.aspx")

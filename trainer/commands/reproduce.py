@@ -4,8 +4,17 @@ from pathlib import Path
 
 import click
 
-from trainer.commands.agents import device_option, quick_option
-from trainer.commands.common import PATH, json_option, print_json, seed_option, templates_option
+from trainer.commands.common import (
+    PATH,
+    device_option,
+    json_option,
+    print_json,
+    quick_option,
+    seed_option,
+    templates_option,
+)
+from trainer.common.progress import progress_bars
+from trainer.reproduce import running
 
 
 @click.command()
@@ -25,6 +34,13 @@ from trainer.commands.common import PATH, json_option, print_json, seed_option, 
     type=click.IntRange(min=1),
     help="Train with this many seeds, from --seed on, and pool them.  [default: the table's own]",
 )
+@click.option(
+    "--agent",
+    "own_agents",
+    metavar="MODULE:CLASS",
+    multiple=True,
+    help="Your own agent, as a further row where agents of its game are compared. Repeatable.",
+)
 @json_option
 def reproduce(
     name: str,
@@ -37,6 +53,7 @@ def reproduce(
     device: str | None,
     seed: int,
     seeds: int | None,
+    own_agents: tuple[str, ...],
     as_json: bool,
 ) -> None:
     """Remake published tables and figures, as HTML, CSV and LaTeX.
@@ -50,12 +67,11 @@ def reproduce(
     """
     if jobs and ray:
         raise click.UsageError("--jobs counts this machine's processes; leave it out with --ray.")
-    from trainer.common.progress import progress_bars
-    from trainer.reproduce import running
-
     bench = running.Bench(dataset, templates, out, device)
     with progress_bars() as progress:
-        results = running.reproduce(name.split(","), bench, quick, seed, jobs, progress, seeds, ray)
+        results = running.reproduce(
+            name.split(","), bench, quick, seed, jobs, progress, seeds, ray, own_agents
+        )
     page = str(out / "report.html")
     if as_json:
         print_json({"report": page, "results": [result.model_dump() for result in results]})

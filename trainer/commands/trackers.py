@@ -5,6 +5,10 @@ from pathlib import Path
 import click
 
 from trainer.commands.common import PATH, json_option, print_json, report, seed_option
+from trainer.common.progress import progress_bars
+from trainer.language.turns import read_turns
+from trainer.trackers import standalone
+from trainer.trackers.standalone import fit_tracker
 
 
 @click.group("tracker")
@@ -21,9 +25,6 @@ def tracker_group() -> None:
 @json_option
 def fit(turns: Path, values: Path, tracker: str, out: Path, seed: int, as_json: bool) -> None:
     """Fit a tracker to labelled turns, one JSON object a line."""
-    from trainer.common.progress import progress_bars
-    from trainer.trackers.standalone import fit_tracker
-
     with progress_bars() as progress:
         sizes = fit_tracker(turns, values, tracker, out, seed, progress)
     report(sizes, as_json)
@@ -35,8 +36,5 @@ def fit(turns: Path, values: Path, tracker: str, out: Path, seed: int, as_json: 
 @click.option("--json", is_flag=True, expose_value=False, hidden=True)  # it prints nothing else
 def predict(folder: Path, turns: Path) -> None:
     """Print, for each turn, a JSON line with the state of its dialogue so far."""
-    from trainer.language.turns import read_turns
-    from trainer.trackers import standalone
-
     for line in standalone.predict(folder, read_turns(turns)):
         print_json(line)

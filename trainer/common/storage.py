@@ -18,6 +18,7 @@ from trainer.errors import InputError, reading
 
 MANIFEST = "manifest.json"
 FORMAT_VERSION = 1
+LATER_FORMATS = {"run": 2}  # of the kinds of folder that have changed since
 
 _LOCK, _DRAFT, _EARLIER = "lock", "draft", "earlier"  # in a writer's scratch folder
 _NO_ROOM = [os.strerror(code) for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)]
@@ -51,10 +52,10 @@ def check_format(place: Path, content: Mapping[str, Any]) -> None:
     """Comes before any other check of `content`, whose shape a newer format may have changed."""
     with reading(f"{place}: format"):
         found = TypeAdapter(int).validate_python(content.get("format", FORMAT_VERSION))
-    if found > FORMAT_VERSION:
+    if found > (newest := LATER_FORMATS.get(str(content.get("kind")), FORMAT_VERSION)):
         raise InputError(
             f"{place}: written in format {found} by a newer Facetalk; "
-            f"this one reads up to format {FORMAT_VERSION}"
+            f"this one reads up to format {newest}"
         )
 
 
@@ -96,7 +97,7 @@ def writing_folder(out: Path, kind: str) -> Iterator[Path]:
         draft.mkdir()
         yield draft
         files = {name: digest(draft / name) for name in _file_names(draft)}
-        manifest = Manifest(kind=kind, format=FORMAT_VERSION, files=files)
+        manifest = Manifest(kind=kind, format=LATER_FORMATS.get(kind, FORMAT_VERSION), files=files)
         (draft / MANIFEST).write_text(manifest.model_dump_json(indent=2), encoding="utf-8")
         _swap_in(draft, out.resolve())
 

@@ -2,25 +2,28 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, JsonValue, model_validator
 
 from trainer.common import storage
+from trainer.core.older_runs import upgraded
 from trainer.errors import reading
-from trainer.settings import Recipe, TrainSettings
+from trainer.settings import TrainSettings
 
 KIND = "run"
-RECORD = "run.json"
+RECORD, DATASET, TEMPLATES = "run.json", "dataset", "templates.json"
 
 
 class RunRecord(BaseModel):
     settings: TrainSettings
-    recipe: Recipe  # as it was when the run was trained
+    config: dict[str, JsonValue]  # the agent's, whole, as it was when the run was trained
     dataset_fingerprint: str
     collected_templates: int
     real_turns: int = 0
     device: str
     seconds: dict[str, float]  # of training, for each part
     curves: dict[str, list[float]]  # each stage's figure on dev, round by round
+
+    _upgraded = model_validator(mode="before")(upgraded)
 
 
 def read_record(folder: Path) -> RunRecord:

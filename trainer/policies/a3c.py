@@ -3,31 +3,29 @@
 import copy
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 
 import torch
 
-from trainer.agent import Agent
+from trainer.core.game import Game
 from trainer.core.processes import process_pool
 from trainer.errors import InputError
+from trainer.policies.agent import PolicyAgent
 from trainer.policies.gradient import Practice
-from trainer.simulation.population import Population
 
 LEARNERS = 2
 _process: dict[str, "_Learner"] = {}  # a learner process's own state
 
 
 class _Learner:
-    def __init__(
-        self, agent: Agent, simulator: Population, optimizer: torch.optim.Optimizer
-    ) -> None:
-        self.shared, self.optimizer, self.simulator = agent.policy, optimizer, simulator
+    def __init__(self, agent: PolicyAgent, game: Game, optimizer: torch.optim.Optimizer) -> None:
+        self.shared, self.optimizer, self.game = agent.policy, optimizer, game
         own = copy.deepcopy(agent.policy, {id(agent.policy.data): agent.policy.data})
-        self.agent = replace(agent, policy=own)
+        self.agent = copy.copy(agent)
+        self.agent.policy = own
 
     def learn(self, steps: int, rate: float, seed: int) -> None:
-        own, practice = self.agent.policy, Practice(self.agent, self.simulator, seed)
+        own, practice = self.agent.policy, Practice(self.agent, self.game, seed)
         self.optimizer.param_groups[0]["lr"] = rate
         for _ in range(steps):
             own.load_state_dict(self.shared.state_dict())
@@ -38,8 +36,8 @@ class _Learner:
             self.optimizer.step()  # without a lock, as published
 
 
-def _start(agent: Agent, simulator: Population, optimizer: torch.optim.Optimizer) -> None:
-    _process["learner"] = _Learner(agent, simulator, optimizer)
+def _start(agent: PolicyAgent, game: Game, optimizer: torch.optim.Optimizer) -> None:
+    _process["learner"] = _Learner(agent, game, optimizer)
 
 
 def _learn(steps: int, rate: float, seed: int) -> None:
@@ -48,17 +46,17 @@ def _learn(steps: int, rate: float, seed: int) -> None:
 
 @contextmanager
 def asynchronous_rounds(
-    agent: Agent, practice: Practice, optimizer: torch.optim.Optimizer, steps: int
+    agent: PolicyAgent, practice: Practice, optimizer: torch.optim.Optimizer, steps: int
 ) -> Iterator[Callable[[], None]]:
     """Yield a function that has the learners make `steps` updates between them."""
-    if practice.simulator.data.device.type != "cpu":
+    if practice.game.data.device.type != "cpu":
         raise InputError("A3C shares its network between processes on the CPU; use --device cpu")
     # One update here creates the optimizer's statistics, which the learners then share too.
     practice.loss(critic=True).backward()
     optimizer.step()
     optimizer.zero_grad()
     agent.policy.share_memory()
-    setup = partial(_start, agent, practice.simulator, optimizer)
+    setup = partial(_start, agent, practice.game, optimizer)
     with process_pool(LEARNERS, setup) as learners:
 
         def train_round() -> None:

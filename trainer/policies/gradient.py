@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from trainer.policies.deciding import Decision
-from trainer.simulation.engine import Conversant, Step, converse
-from trainer.simulation.population import Population
+from trainer.core.agent import Agent, Decision
+from trainer.core.game import Game
+from trainer.core.loop import Step, converse
+from trainer.policies.base import Heard, Situation
 
 BATCH = 256  # dialogues for each update
 ENTROPY_BONUS = 0.01
@@ -31,7 +32,7 @@ def policy_loss(moves: Sequence[Move], discount: float, critic: bool) -> Tensor:
     total = returns.new_zeros(())
     for move in reversed(moves):
         returns[move.live] = advantage = move.reward + discount * returns[move.live]
-        log_chances, value = move.decision.log_chances, move.decision.preferences.value
+        log_chances, value = move.decision.log_chances, move.decision.value
         if critic and value is not None:
             advantage = advantage - value
             total = total + advantage.square().sum() / 2
@@ -41,24 +42,24 @@ def policy_loss(moves: Sequence[Move], discount: float, critic: bool) -> Tensor:
     return total / len(returns)
 
 
-class Practice:
+class Practice(Generic[Heard]):
     """Dialogues with simulated users from which a policy learns."""
 
     def __init__(
-        self, agent: Conversant, simulator: Population, seed: int, batch: int = BATCH
+        self, agent: Agent[Any, Any, Situation[Heard]], game: Game, seed: int, batch: int = BATCH
     ) -> None:
-        self.agent, self.simulator = agent, simulator
+        self.agent, self.game = agent, game
         self.rng = np.random.default_rng(seed)
-        self._explore = torch.Generator(simulator.data.device).manual_seed(seed)
-        self._users = simulator.partners(agent.reads_history, agent.hide_seen, batch, self.rng)
+        self._explore = torch.Generator(game.data.device).manual_seed(seed)
+        self._users = game.partners(agent.reads_history, agent.config.hide_seen, batch, self.rng)
 
-    def steps(self, explore: bool = True) -> Iterator[Step[Any]]:
+    def steps(self, explore: bool = True) -> Iterator[Step[Situation[Heard]]]:
         """The turns of a new batch of dialogues."""
         generator = self._explore if explore else None
-        return converse(self.agent, next(self._users), self.simulator.reading, generator)
+        return converse(self.agent, next(self._users), self.game.reading, generator)
 
     def loss(self, critic: bool) -> Tensor:
-        user = self.simulator.user
+        user = self.game.user
         moves = [
             Move(step.live, step.decision, step.reaction.reward / user.success_reward)
             for step in self.steps()

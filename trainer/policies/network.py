@@ -1,7 +1,7 @@
 """The policy network of sections 4.2.3 and 5.2.3, and the states that it can be fed."""
 
 import math
-from collections.abc import Callable
+from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -16,7 +16,7 @@ HIDDEN = 128
 TOP_RANKS = (1, 2, 3, 5, 10, 20, 30, 50)  # the compact state has the mass within each
 TURNS_TOLD_APART = 8
 
-State = Callable[[DatasetTensors, Situation], Tensor]
+StateName = Literal["belief", "ranking", "compact"]
 
 
 def belief_state(data: DatasetTensors, situation: Situation) -> Tensor:
@@ -60,13 +60,16 @@ def compact_state(data: DatasetTensors, situation: Situation) -> Tensor:
     return torch.cat(parts, dim=1)
 
 
+STATES = {"belief": belief_state, "ranking": ranking_state, "compact": compact_state}
+
+
 class PolicyNetwork(Policy):
     """Two ReLU layers under a softmax actor and a linear critic."""
 
-    def __init__(self, data: DatasetTensors, state: State) -> None:
+    def __init__(self, data: DatasetTensors, state: StateName) -> None:
         super().__init__(data)
-        self.state = state
-        width = state(data, _blank_situation(data)).shape[1]
+        self.state = STATES[state]
+        width = self.state(data, _blank_situation(data)).shape[1]
         self.body = nn.Sequential(
             nn.Linear(width, HIDDEN), nn.ReLU(), nn.Linear(HIDDEN, HIDDEN), nn.ReLU()
         )

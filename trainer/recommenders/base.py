@@ -1,32 +1,21 @@
 """What every recommender does."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from trainer.core.game import Audience
 from trainer.core.tensors import ANONYMOUS, DatasetTensors
 from trainer.data.ontology import Indices
 from trainer.trackers.base import Belief
 
 if TYPE_CHECKING:
-    from trainer.recommenders.lesson import RecommenderLesson
+    from trainer.recommenders.beliefs import RecommenderData
 
 FACTORS = 64  # of user and item embeddings, as in section 5.3.3
-
-
-@dataclass(frozen=True)
-class Audience:
-    """Whom a batch of dialogues is with."""
-
-    users: Indices  # [dialogues]: user indices, or ANONYMOUS
-    liked: Sequence[Sequence[int]] = ()  # for each dialogue, items that its user named
-    fold: int | None = None  # the part of dev that the targets come from: not to be remembered
 
 
 class Recommender(nn.Module, ABC):
@@ -39,7 +28,7 @@ class Recommender(nn.Module, ABC):
         self.data = data
 
     @abstractmethod
-    def fit(self, lesson: "RecommenderLesson") -> None: ...
+    def fit(self, training: "RecommenderData") -> None: ...
 
     @abstractmethod
     def profile(self, audience: Audience) -> Tensor:
@@ -52,6 +41,14 @@ class Recommender(nn.Module, ABC):
     def scores_after(self, profile: Tensor, belief: Belief, asked: Tensor) -> Tensor:
         """The same, for a model that cares which facets [dialogues, facets] were asked about."""
         return self.scores(profile, belief)
+
+    @torch.no_grad()
+    def prior_scores(self, users: Indices) -> Tensor:
+        """[users, items], before a word is said."""
+        data = self.data
+        widths = data.n_values, data.n_facets, data.n_facets, data.n_values
+        nothing = Belief(*(torch.zeros(len(users), each, device=data.device) for each in widths))
+        return self.scores(self.profile(Audience(users)), nothing)
 
     def for_people(self) -> "Recommender":
         """This recommender, without what holds only for simulated users."""
@@ -69,13 +66,3 @@ def user_rows(table: Tensor, users: Indices) -> Tensor:
     if len(unknown):
         rows[torch.as_tensor(unknown)] = table.mean(0)
     return rows
-
-
-def zero_if_absent(module: nn.Module, *names: str) -> None:
-    """Let stored weights lack these, as a run from before they existed does. Zero is neutral."""
-    module.register_load_state_dict_pre_hook(partial(_fill_in, names))
-
-
-def _fill_in(names: Sequence[str], module: nn.Module, stored: Any, prefix: str, *_: Any) -> None:
-    for name in names:
-        stored.setdefault(prefix + name, torch.zeros_like(getattr(module, name)))

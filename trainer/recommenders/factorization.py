@@ -7,9 +7,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainer.core.game import Audience
 from trainer.core.tensors import DatasetTensors
-from trainer.recommenders.base import Audience, Recommender, embedding, user_rows
-from trainer.recommenders.lesson import RecommenderLesson
+from trainer.recommenders.base import Recommender, embedding, user_rows
+from trainer.recommenders.beliefs import RecommenderData
 from trainer.recommenders.training import BATCH
 from trainer.trackers.base import Belief
 
@@ -36,17 +37,21 @@ class Factorization(Recommender):
         return products.sum(2) + functional.embedding(items, self.item_bias[:, None])[..., 0]
 
     @abstractmethod
-    def loss(self, lesson: RecommenderLesson) -> Tensor: ...
+    def loss(self, training: RecommenderData) -> Tensor: ...
 
-    def fit(self, lesson: RecommenderLesson) -> None:
+    def fit(self, training: RecommenderData) -> None:
         def dev_mrr() -> float:
-            return lesson.dev_mrr(lambda pairs, _: self.scores(self.profile(Audience(pairs.users))))
+            return training.dev_mrr(
+                lambda pairs, _: self.scores(self.profile(Audience(pairs.users)))
+            )
 
-        lesson.train(self.stage, self, lambda: self.loss(lesson), dev_mrr, 0.01, (0.5, 0.1, 1.5))
+        training.train(
+            self.stage, self, lambda: self.loss(training), dev_mrr, 0.01, (0.5, 0.1, 1.5)
+        )
 
-    def _liked_against_negatives(self, lesson: RecommenderLesson) -> Tensor:
-        pairs = lesson.draw(lesson.liked)
-        return self.list_scores(self.data.tensor(pairs.users), lesson.with_negatives(pairs.items))
+    def _liked_against_negatives(self, training: RecommenderData) -> Tensor:
+        pairs = training.draw(training.liked)
+        return self.list_scores(self.data.tensor(pairs.users), training.with_negatives(pairs.items))
 
 
 class TopOne(Factorization):
@@ -54,8 +59,8 @@ class TopOne(Factorization):
 
     stage = "User and item embeddings"
 
-    def loss(self, lesson: RecommenderLesson) -> Tensor:
-        return -self._liked_against_negatives(lesson).log_softmax(1)[:, 0].mean()
+    def loss(self, training: RecommenderData) -> Tensor:
+        return -self._liked_against_negatives(training).log_softmax(1)[:, 0].mean()
 
 
 class Bpr(Factorization):
@@ -63,8 +68,8 @@ class Bpr(Factorization):
 
     stage = "BPR-MF"
 
-    def loss(self, lesson: RecommenderLesson) -> Tensor:
-        return bpr_loss(self._liked_against_negatives(lesson))
+    def loss(self, training: RecommenderData) -> Tensor:
+        return bpr_loss(self._liked_against_negatives(training))
 
 
 class ListRank(Factorization):
@@ -77,9 +82,9 @@ class ListRank(Factorization):
     stage = "ListRank-MF"
     length = 8
 
-    def loss(self, lesson: RecommenderLesson) -> Tensor:
-        history, rng = self.data.history, lesson.rng
-        users = lesson.draw(lesson.rated).users[: BATCH // 2]
+    def loss(self, training: RecommenderData) -> Tensor:
+        history, rng = self.data.history, training.rng
+        users = training.draw(training.rated).users[: BATCH // 2]
         shape = len(users), self.length
         places = rng.integers(history.indptr[users, None], history.indptr[users + 1, None], shape)
         items = np.hstack([history.indices[places], rng.integers(self.data.n_items, size=shape)])

@@ -5,11 +5,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainer.core.game import Audience
 from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs
-from trainer.recommenders.base import Audience, Recommender, embedding, user_rows
+from trainer.recommenders.base import Recommender, embedding, user_rows
+from trainer.recommenders.beliefs import RecommenderData, SparseBeliefs
 from trainer.recommenders.candidates import candidates
-from trainer.recommenders.lesson import RecommenderLesson, SparseBeliefs
 from trainer.trackers.base import Belief
 
 
@@ -46,27 +47,27 @@ class FactorizationMachine(Recommender):
         with_item = item[..., 0] + (item[..., 1:] * context[:, None, 1:]).sum(2)
         return (self.offset + context[:, 0] + within)[:, None] + with_item
 
-    def _beliefs(self, lesson: RecommenderLesson, pairs: Pairs) -> SparseBeliefs:
-        return lesson.beliefs_about(pairs.items)
+    def _beliefs(self, training: RecommenderData, pairs: Pairs) -> SparseBeliefs:
+        return training.beliefs_about(pairs.items)
 
-    def fit(self, lesson: RecommenderLesson) -> None:
+    def fit(self, training: RecommenderData) -> None:
         """Squared error on ratings; without any, on 1 for a pair and 0 for sampled negatives."""
         tensor = self.data.tensor
-        mean = float(np.nanmean(lesson.rated.ratings)) if lesson.has_ratings else 0
-        dev_beliefs = self._beliefs(lesson, lesson.dev)
+        mean = float(np.nanmean(training.rated.ratings)) if training.has_ratings else 0
+        dev_beliefs = self._beliefs(training, training.dev)
 
         def loss() -> Tensor:
-            pairs = lesson.draw(lesson.rated)
-            if lesson.has_ratings:
+            pairs = training.draw(training.rated)
+            if training.has_ratings:
                 items, wanted = (
                     tensor(pairs.items)[:, None],
                     tensor(pairs.ratings - mean).nan_to_num()[:, None],
                 )
             else:
-                items = lesson.with_negatives(pairs.items)
+                items = training.with_negatives(pairs.items)
                 wanted = torch.zeros_like(items, dtype=torch.float32)
                 wanted[:, 0] = 1
-            predicted = self.predict(tensor(pairs.users), items, self._beliefs(lesson, pairs))
+            predicted = self.predict(tensor(pairs.users), items, self._beliefs(training, pairs))
             return functional.mse_loss(predicted, wanted)
 
         def dev_scores(pairs: Pairs, rows: slice) -> Tensor:
@@ -75,11 +76,11 @@ class FactorizationMachine(Recommender):
             )
 
         # It is used to rank, so its checkpoint is the one that ranks best.
-        lesson.train(
+        training.train(
             "Factorization machine",
             self,
             loss,
-            lambda: lesson.dev_mrr(dev_scores),
+            lambda: training.dev_mrr(dev_scores),
             0.003,
             [0.1, 1.0],
         )
@@ -91,6 +92,6 @@ class PlainFactorizationMachine(FactorizationMachine):
     def scores(self, profile: Tensor, belief: Belief) -> Tensor:
         return self._item_terms(profile)
 
-    def _beliefs(self, lesson: RecommenderLesson, pairs: Pairs) -> SparseBeliefs:
+    def _beliefs(self, training: RecommenderData, pairs: Pairs) -> SparseBeliefs:
         nothing = self.offset.new_zeros(len(pairs), 1)
         return SparseBeliefs(nothing.long(), nothing)

@@ -6,7 +6,6 @@ from scipy import sparse
 from torch import Tensor, nn
 
 from trainer.core.tensors import DatasetTensors, SparseMap
-from trainer.recommenders.base import zero_if_absent
 from trainer.trackers.base import Belief
 
 FIRST_ODDS = -3.0  # log odds of a mistake, and of forgetting, before any training
@@ -32,7 +31,6 @@ class AnswerLikelihood(nn.Module):
         self.vagueness = nn.Parameter(torch.zeros(()))
         self.volunteering_odds = nn.Parameter(torch.zeros(()))
         self.evenness = nn.Parameter(torch.zeros(()))
-        zero_if_absent(self, "volunteering_odds", "evenness")
         self.speaks_to_people = False
 
         usage = data.tensor(data.popularity + 1).float()

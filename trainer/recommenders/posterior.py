@@ -10,10 +10,11 @@ from torch import Tensor
 from torch.nn import functional
 
 from trainer.core.fitting import Schedule, descend, fit_to_plateau
+from trainer.core.game import Audience
 from trainer.core.tensors import ANONYMOUS, DatasetTensors
 from trainer.data.dataset import Pairs, Split
-from trainer.recommenders.base import Audience, Recommender
-from trainer.recommenders.lesson import RecommenderLesson
+from trainer.recommenders.base import Recommender
+from trainer.recommenders.beliefs import RecommenderData
 from trainer.recommenders.likelihood import AnswerLikelihood
 from trainer.recommenders.prior import PersonalPrior
 from trainer.trackers.base import Belief
@@ -51,18 +52,18 @@ class PosteriorRecommender(Recommender):
         other.likelihood.speaks_to_people = True
         return other
 
-    def fit(self, lesson: RecommenderLesson) -> None:
+    def fit(self, training: RecommenderData) -> None:
         """The prior has seen every train pair, so the few blending weights are fitted on dev."""
-        self.prior.factorize(lesson.liked)
-        dev, rng = lesson.simulator.targets(Split.DEV), lesson.rng
-        liked = self.data.interactions(lesson.liked)
+        self.prior.factorize(training.liked)
+        dev, rng = training.game.targets(Split.DEV), training.rng
+        liked = self.data.interactions(training.liked)
         batch = int(np.clip(2**20 // self.data.n_items, 48, 256))
 
         def surprise(pairs: Pairs, rng: np.random.Generator) -> Tensor:
             """The mean negative log chance of the targets, after an opening and after answers."""
-            users = lesson.simulator.users(pairs, rng)
+            users = training.game.users(pairs, rng)
             turns = min(ANSWERS_TRAINED_ON, self.data.n_facets)
-            first, *_, last = 2 * list(lesson.simulator.beliefs_of(users, turns))
+            first, *_, last = 2 * list(training.game.beliefs_of(users, turns))
             profile = self.profile(_with_newcomers(pairs, liked, rng))
             targets = self.data.tensor(pairs.items)
             asked = functional.one_hot(users.opening_facets, self.data.n_facets) == 0
@@ -77,15 +78,15 @@ class PosteriorRecommender(Recommender):
             return surprise(dev[rng.integers(len(dev), size=batch)], rng) + pull / (len(dev) + 100)
 
         def dev_score() -> float:
-            fixed, pairs = np.random.default_rng(0), lesson.dev[: 8 * batch]
+            fixed, pairs = np.random.default_rng(0), training.dev[: 8 * batch]
             parts = [pairs[start : start + batch] for start in range(0, len(pairs), batch)]
             return -torch.stack([surprise(part, fixed) for part in parts]).mean().item()
 
         optimizer = torch.optim.Adam(self.parameters(), 0.05)
-        schedule = Schedule(40, 3, 1, 2, 0.005) if lesson.quick else Schedule(80, 8, 1, 2, 0.003)
+        schedule = Schedule(40, 3, 1, 2, 0.005) if training.quick else Schedule(80, 8, 1, 2, 0.003)
         train_round = descend(optimizer, loss, schedule.steps)
         fit_to_plateau(
-            "Recommender", self, optimizer, train_round, dev_score, schedule, lesson.progress
+            "Recommender", self, optimizer, train_round, dev_score, schedule, training.progress
         )
 
 

@@ -10,7 +10,6 @@ from torch.nn import functional
 
 from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs, Split
-from trainer.recommenders.base import zero_if_absent
 
 RANK = 256  # of the model of what is rated together
 OPINION_RANK = 24  # of the model of what is rated highly together
@@ -53,7 +52,6 @@ class PersonalPrior(nn.Module):
         # In addition to FIRST_BLEND, to which weight decay pulls when dev is small.
         self.blend = nn.Parameter(torch.zeros(len(HISTORY_KNOTS), len(FEATURES) + data.n_facets))
         self.liked_blend = nn.Parameter(torch.zeros(len(HISTORY_KNOTS), 3))
-        zero_if_absent(self, "liked_encoder", "liked_decoder", "least_liked", "liked_blend")
 
     @torch.no_grad()
     def factorize(self, liked: Pairs) -> None:

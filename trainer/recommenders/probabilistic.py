@@ -7,11 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from trainer.core.game import Audience
 from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs
-from trainer.recommenders.base import Audience, Recommender, embedding, user_rows
+from trainer.recommenders.base import Recommender, embedding, user_rows
+from trainer.recommenders.beliefs import RecommenderData, SparseBeliefs
 from trainer.recommenders.factorization import TopOne
-from trainer.recommenders.lesson import RecommenderLesson, SparseBeliefs
 from trainer.trackers.base import Belief
 
 # Factors to try on dev, for each of three groups of learned weights.
@@ -58,24 +59,24 @@ class NonPersonalizedRecommender(Recommender):
             2
         )
 
-    def fit(self, lesson: RecommenderLesson) -> None:
+    def fit(self, training: RecommenderData) -> None:
         def loss() -> Tensor:
-            pairs = lesson.draw(lesson.liked)
-            items = lesson.with_negatives(pairs.items, by_frequency=True)
-            beliefs = lesson.beliefs_about(pairs.items)
+            pairs = training.draw(training.liked)
+            items = training.with_negatives(pairs.items, by_frequency=True)
+            beliefs = training.beliefs_about(pairs.items)
             # Popular items are drawn more often as negatives. Unless that is taken off here, the
             # model learns to rank them lower than equation 5.5's probability would.
-            sampling = lesson.log_negative_odds[items]
+            sampling = training.log_negative_odds[items]
             scores = self.list_scores(self.data.tensor(pairs.users), items, beliefs)
             return negative_sampling_loss(
                 scores - sampling + self.offset + beliefs.times(self.offset_by_value)
             )
 
-        lesson.train("Recommender", self, loss, lambda: self._dev_mrr(lesson), 0.003, [0.02])
-        self.rebalance(lesson)
+        training.train("Recommender", self, loss, lambda: self._dev_mrr(training), 0.003, [0.02])
+        self.rebalance(training)
 
     @torch.no_grad()
-    def rebalance(self, lesson: RecommenderLesson) -> None:
+    def rebalance(self, training: RecommenderData) -> None:
         """Rescale taste, a value's match with itself, and matches across values, for MRR on dev.
 
         Five random negatives are easy to tell from a target. They leave W noisy, and too
@@ -87,19 +88,19 @@ class NonPersonalizedRecommender(Recommender):
         def rescaled(factors: dict[str, float]) -> float:
             self.matching.copy_(factors["same"] * same + factors["across"] * across)
             self.blend[0] = factors["taste"] * taste
-            return self._dev_mrr(lesson)
+            return self._dev_mrr(training)
 
         best = dict.fromkeys(RESCALINGS, 1.0)
         for group in [*RESCALINGS] * 2:
             best = max((best | {group: factor} for factor in (1, *RESCALINGS[group])), key=rescaled)
         rescaled(best)
 
-    def _dev_mrr(self, lesson: RecommenderLesson) -> float:
+    def _dev_mrr(self, training: RecommenderData) -> float:
         def scores(pairs: Pairs, rows: slice) -> Tensor:
-            query = lesson.dev_beliefs[rows].times(self.matching)
+            query = training.dev_beliefs[rows].times(self.matching)
             return self._scores(self.profile(Audience(pairs.users)), query)
 
-        return lesson.dev_mrr(scores)
+        return training.dev_mrr(scores)
 
 
 class PersonalizedRecommender(NonPersonalizedRecommender):
@@ -119,13 +120,13 @@ class PersonalizedRecommender(NonPersonalizedRecommender):
         user = self.users.index_select(0, users)
         return (functional.embedding(items, self.items) * user[:, None]).sum(2)
 
-    def fit(self, lesson: RecommenderLesson) -> None:
+    def fit(self, training: RecommenderData) -> None:
         pretrained = TopOne(self.data).to(self.data.device)
-        pretrained.fit(lesson)
+        pretrained.fit(training)
         # The pretrained item bias becomes one more factor.
         self.users.data = functional.pad(pretrained.users.data, (0, 1), value=1)
         self.items.data = torch.column_stack([pretrained.items.data, pretrained.item_bias.data])
-        super().fit(lesson)
+        super().fit(training)
 
 
 def negative_sampling_loss(scores: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""What the recommenders of both protocols train with: pairs, a dev score and a loop."""
+"""What the recommenders of both games train with: pairs, a dev score and a loop."""
 
 import copy
 from collections.abc import Callable, Sequence
@@ -11,33 +11,25 @@ from torch import Tensor, nn
 
 from trainer.common.progress import Progress
 from trainer.core.fitting import Schedule, descend, fit_to_plateau
-from trainer.core.tensors import DatasetTensors
+from trainer.core.game import Game
 from trainer.data.dataset import Pairs, Split
 from trainer.evaluation.ranking import reciprocal_ranks, target_ranks
-from trainer.simulation.population import Population
 
 BATCH = 4096
 DEV_PAIRS = 6000
 
-Source = TypeVar("Source", bound=Population)
+Source = TypeVar("Source", bound=Game)
 
 
-class Lesson(Generic[Source]):
+class TrainingData(Generic[Source]):
     dips_first = False
 
-    def __init__(
-        self,
-        data: DatasetTensors,
-        simulator: Source,
-        seed: int,
-        quick: bool,
-        progress: Progress,
-    ) -> None:
-        self.data, self.simulator, self.quick, self.progress = data, simulator, quick, progress
+    def __init__(self, game: Source, seed: int, quick: bool, progress: Progress) -> None:
+        self.data, self.game, self.quick, self.progress = game.data, game, quick, progress
         self.rng = np.random.default_rng(seed)
-        self.rated = data.dataset.pairs[Split.TRAIN]
-        self.liked = simulator.targets(Split.TRAIN)
-        dev = simulator.targets(Split.DEV)
+        self.rated = game.data.dataset.pairs[Split.TRAIN]
+        self.liked = game.targets(Split.TRAIN)
+        dev = game.targets(Split.DEV)
         self.dev = dev[self.rng.permutation(len(dev))[:DEV_PAIRS]]
         self.has_ratings = self.rated.has_ratings
 

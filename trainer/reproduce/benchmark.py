@@ -6,15 +6,16 @@ from pathlib import Path
 import pandas as pd
 
 from trainer.common.progress import quietly
+from trainer.core.loop import simulate
 from trainer.data.dataset import Split
-from trainer.policies.coaching import Coach
+from trainer.policies.training import PolicyTrainer
 from trainer.reproduce import multi_round
 from trainer.reproduce.report import write_report
 from trainer.reproduce.running import EXPERIMENTS, Bench, reproduce
 from trainer.reproduce.sweeps import Sweep
 from trainer.rounds.agent import RoundsAgent
-from trainer.rounds.workshop import RoundsWorkshop
-from trainer.simulation.engine import simulate
+from trainer.rounds.game import RoundsGame
+from trainer.rounds.state import Rounds
 
 
 class Benchmark:
@@ -31,30 +32,29 @@ class Benchmark:
     ) -> None:
         """With `drop_refused` every built-in method uses a "no"; otherwise each is as published."""
         self._bench = Bench(Path(dataset), None, Path(out), device)
-        self._workshop, self._base = self._bench.workshop(), Sweep(quick=quick, seed=seed)
+        self._cache, self._base = self._bench.part_cache(), Sweep(quick=quick, seed=seed)
         self._methods = multi_round.methods(self._base, drop_refused or None)
         self._name = "multi-round-no" if drop_refused else "multi-round"
-        self._line, self._trial = RoundsWorkshop(self._workshop), self._methods["posterior"][0]
-        self._users = self._line.simulator(self._trial.settings, Split.TEST)
-        self.data = self._workshop.data
+        self._settings, self.data = self._methods["posterior"][0].settings, self._cache.data
+        self._game = RoundsGame(self.data, self._settings.user)
 
     def agent(self, name: str) -> RoundsAgent:
         """A built-in agent, trained if need be, whose ranker or policy one's own can borrow."""
-        return self._line.agent(self._methods[name][0].settings)
+        return multi_round.rounds_agent(self._cache, self._methods[name][0].settings)
 
-    def coach(self, agent: RoundsAgent) -> Coach:
+    def coach(self, agent: RoundsAgent) -> PolicyTrainer[Rounds]:
         """Practice and scores on dev, for an agent that learns or has something to tune."""
-        return Coach(agent, self._users, self._trial.settings, quietly)
+        return PolicyTrainer(agent, self._game, self._settings, quietly)
 
     def compare(self, agents: Mapping[str, RoundsAgent], jobs: int | None = None) -> pd.DataFrame:
         """Meet the same test dialogues as the others, write the report, and return its table."""
-        base, workshop = self._base, self._workshop
+        base, cache = self._base, self._cache
         table, curves = reproduce([self._name], self._bench, base.quick, base.seed, jobs)
-        outcomes = multi_round.outcomes_of(self._methods, workshop)
+        outcomes = multi_round.outcomes_of(self._methods, cache)
         for name, agent in agents.items():
-            row, count = name + " (own)" * (name in outcomes), self._trial.dialogues(workshop)
-            outcomes[row] = simulate(agent, self._users, Split.TEST, count, base.seed)
-        table.cells = multi_round.with_published(multi_round.table_cells(outcomes), workshop)
+            row, count = name + " (own)" * (name in outcomes), len(outcomes["posterior"])
+            outcomes[row] = simulate(agent, self._game, Split.TEST, count, base.seed)
+        table.cells = multi_round.with_published(multi_round.table_cells(outcomes), cache)
         curves.cells = multi_round.curve_cells(outcomes)
         write_report([table, curves], self._bench.out, order=list(EXPERIMENTS))
         cells = pd.DataFrame([cell.model_dump() for cell in table.cells])

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from trainer.recommenders.posterior import PosteriorRecommender
+from trainer.recommenders.probabilistic import PersonalizedRecommender
 from trainer.reproduce.experiments import Experiment, Group, Plan, comparison
 from trainer.reproduce.sweeps import Sweep
 from trainer.settings import USERS
@@ -14,7 +16,7 @@ def posterior_dialogues(base: Sweep) -> Plan:
     groups: list[Group] = [
         {
             f"{user}: {agent}": base.trials(usual=SEEDS, agent=agent, user=USERS[user])
-            for agent in ("pa", "posterior")
+            for agent in ("pa", "posterior", *base.own(USERS[user]))
         }
         for user in COMPARED_USERS
     ]
@@ -24,9 +26,11 @@ def posterior_dialogues(base: Sweep) -> Plan:
 
 def posterior_ranking(base: Sweep) -> Plan:
     group: Group = {
-        "PR": base.trials("pr", SEEDS, agent="pa"),
-        "PR, seen items left out": base.trials("pr", SEEDS, agent="pa", hide_seen=True),
-        "posterior": base.trials("posterior", SEEDS, agent="posterior"),
+        "PR": base.rankings(PersonalizedRecommender, SEEDS, agent="pa"),
+        "PR, seen items left out": base.rankings(
+            PersonalizedRecommender, SEEDS, agent="pa", hide_seen=True
+        ),
+        "posterior": base.rankings(PosteriorRecommender, SEEDS, agent="posterior"),
     }
     note = "Each recommender hears through its agent's tracker."
     return comparison("MRR@100 by the number of facets said", [group], note)

@@ -3,23 +3,31 @@
 from statistics import fmean
 from typing import Any
 
+from trainer.core.parts import POLICY, TRACKER, PartCache, read_log
 from trainer.evaluation.statistics import estimate
 from trainer.language.corpus import simulate_corpus
 from trainer.language.corpus_statistics import CorpusStatistics
 from trainer.language.schemas import PLAIN
+from trainer.recommenders.base import Recommender
+from trainer.recommenders.factorization import Bpr, ListRank
+from trainer.recommenders.fm import PlainFactorizationMachine
+from trainer.recommenders.probabilistic import NonPersonalizedRecommender, PersonalizedRecommender
 from trainer.reproduce.experiments import MEASURES, Experiment, Group, Plan, comparison, measured
 from trainer.reproduce.results import Cell, compare
 from trainer.reproduce.sweeps import Sweep
 from trainer.settings import USERS
-from trainer.workshop import Workshop, read_log
 
 AGENTS = {
     "MaxEnt@1": "maxent@1", "MaxEnt@2": "maxent@2", "MaxEnt@3": "maxent@3", "MaxEnt@4": "maxent@4",
     "MaxEnt Full": "maxent-full", "MaxEnt": "maxent", "CRM": "crm", "NPA": "npa", "PA": "pa",
 }  # fmt: skip
-RECOMMENDERS = {
-    "FM": "plain-fm", "ListRank-MF": "listrank-mf", "BPR-MF": "bpr-mf", "NPR": "npr", "PR": "pr",
-}  # fmt: skip
+RECOMMENDERS: dict[str, type[Recommender]] = {
+    "FM": PlainFactorizationMachine,
+    "ListRank-MF": ListRank,
+    "BPR-MF": Bpr,
+    "NPR": NonPersonalizedRecommender,
+    "PR": PersonalizedRecommender,
+}
 CHAPTER_4, CHAPTER_5 = ["MaxEnt", "CRM"], ["NPA", "PA"]
 WEAKER_TRACKERS = (0.5, 0.6, 0.7)  # joint accuracy on dev
 LONGEST_SHOWN = 6  # turns, in figure 5.2
@@ -27,7 +35,8 @@ LONGEST_SHOWN = 6  # turns, in figure 5.2
 
 def _group(base: Sweep, rows: list[str], user: str, label: str = "", **changes: Any) -> Group:
     settings = base.but(user=USERS[user].but(**changes))
-    return {label + row: settings.trials(agent=AGENTS[row]) for row in rows}
+    agents = {row: AGENTS[row] for row in rows} | {name: name for name in base.own(settings.user)}
+    return {label + row: settings.trials(agent=agent) for row, agent in agents.items()}
 
 
 def _row(name: str, figures: dict[str, Any], keys: list[str]) -> list[Cell]:
@@ -35,27 +44,27 @@ def _row(name: str, figures: dict[str, Any], keys: list[str]) -> list[Cell]:
 
 
 def table_3_1(base: Sweep) -> Plan:
-    def cells(workshop: Workshop) -> list[Cell]:
+    def cells(cache: PartCache) -> list[Cell]:
         keys = ["users", "items", "ratings", "density"]
-        return _row("Dataset", workshop.data.dataset.describe(), keys)
+        return _row("Dataset", cache.data.dataset.describe(), keys)
 
     return Plan("The dataset", [], cells)
 
 
 def figure_3_1(base: Sweep) -> Plan:
-    def cells(workshop: Workshop) -> list[Cell]:
+    def cells(cache: PartCache) -> list[Cell]:
         return [
             Cell(row="Dataset", column="Values", x=facet.name, value=len(facet.values))
-            for facet in workshop.data.ontology.facets
+            for facet in cache.data.ontology.facets
         ]
 
     return Plan("The number of values of each facet", [], cells, "bars")
 
 
 def table_3_4(base: Sweep) -> Plan:
-    def cells(workshop: Workshop) -> list[Cell]:
+    def cells(cache: PartCache) -> list[Cell]:
         statistics = CorpusStatistics()
-        for chunk in simulate_corpus(workshop.data.dataset, workshop.templates, PLAIN, base.seed):
+        for chunk in simulate_corpus(cache.data.dataset, cache.templates, PLAIN, base.seed):
             statistics.add(chunk)
         figures = statistics.figures()
         return _row("Corpus", figures, [key for key in figures if key != "collected_templates"])
@@ -98,12 +107,12 @@ def figure_4_3(base: Sweep) -> Plan:
         for accuracy in (*WEAKER_TRACKERS, None)
     ]
 
-    def cells(workshop: Workshop) -> list[Cell]:
+    def cells(cache: PartCache) -> list[Cell]:
         found = []
         for group in groups:
-            trackers = [workshop.tracker_folder(trial.settings) for trial in group["CRM"]]
+            trackers = [trial.parts(cache)[TRACKER] for trial in group["CRM"]]
             accuracy = fmean(max(read_log(tracker).curves["Tracker"]) for tracker in trackers)
-            tables = {row: measured(trials, workshop, MEASURES) for row, trials in group.items()}
+            tables = {row: measured(trials, cache, MEASURES) for row, trials in group.items()}
             found += compare(tables, x=accuracy)
         return found
 
@@ -113,7 +122,7 @@ def figure_4_3(base: Sweep) -> Plan:
 
 
 def table_5_1(base: Sweep) -> Plan:
-    group: Group = {row: base.trials(name, agent="pa") for row, name in RECOMMENDERS.items()}
+    group: Group = {row: base.rankings(kind, agent="pa") for row, kind in RECOMMENDERS.items()}
     note = (
         "The first three rows ignore the dialogue. Items that a user has rated stay in the ranking."
     )
@@ -128,10 +137,10 @@ def table_5_2(base: Sweep) -> Plan:
 def figure_5_2(base: Sweep) -> Plan:
     group = _group(base, CHAPTER_5, "impatient")
 
-    def cells(workshop: Workshop) -> list[Cell]:
+    def cells(cache: PartCache) -> list[Cell]:
         found = []
         for row, trials in group.items():
-            table = measured(trials, workshop, MEASURES)
+            table = measured(trials, cache, MEASURES)
             lengths = table.pop("Turns").clip(upper=LONGEST_SHOWN)
             for turns in sorted(set(lengths)):
                 share = estimate(lengths == turns, table["user"]).mean
@@ -160,9 +169,9 @@ def figure_5_3(base: Sweep) -> Plan:
         for line, algorithm in algorithms.items()
     }
 
-    def cells(workshop: Workshop) -> list[Cell]:
+    def cells(cache: PartCache) -> list[Cell]:
         curves = {
-            key: [read_log(workshop.policy_folder(t.settings)).curves["Policy"] for t in trials]
+            key: [read_log(t.parts(cache)[POLICY]).curves["Policy"] for t in trials]
             for key, trials in runs.items()
         }
         return [

@@ -10,13 +10,13 @@ from trainer.bandits.cold_start import cold_start
 from trainer.bandits.elicitation import Strangers, average_precisions
 from trainer.bandits.populations import real_population, synthetic_population
 from trainer.bandits.strategies import STRATEGIES, thompson
+from trainer.core.parts import PartCache
 from trainer.data.dataset import Split
 from trainer.data.ontology import Indices
 from trainer.reproduce.experiments import Experiment, Plan
 from trainer.reproduce.sweeps import Sweep
 from trainer.reproduce.tabulations import curves_plan, tabulations
 from trainer.settings import TrainSettings
-from trainer.workshop import Workshop
 
 UNTRAINED = "Thompson, no offline data"
 ROWS = {
@@ -41,7 +41,7 @@ def _towns(settings: TrainSettings) -> range:
     return range(settings.seed * count, (settings.seed + 1) * count)
 
 
-def diners(workshop: Workshop, settings: TrainSettings, row: str) -> pd.DataFrame:
+def diners(cache: PartCache, settings: TrainSettings, row: str) -> pd.DataFrame:
     """Diners of one type answer alike, so what varies, and stands as the `user`, is the town."""
     tables = []
     for town in _towns(settings):
@@ -52,14 +52,14 @@ def diners(workshop: Workshop, settings: TrainSettings, row: str) -> pd.DataFram
 
 
 @lru_cache(maxsize=1)  # for every strategy
-def _fitted(workshop: Workshop, most: int, seed: int) -> tuple[AbsoluteModel, Strangers, Indices]:
-    cold = cold_start(workshop.data.dataset, Split.TEST, most, seed)
+def _fitted(cache: PartCache, most: int, seed: int) -> tuple[AbsoluteModel, Strangers, Indices]:
+    cold = cold_start(cache.data.dataset, Split.TEST, most, seed)
     population = real_population(cold, seed)
     return AbsoluteModel.fit(population.offline, seed=seed), population.strangers, cold.users
 
 
-def strangers(workshop: Workshop, settings: TrainSettings, row: str) -> pd.DataFrame:
-    model, new, users = _fitted(workshop, 100 if settings.quick else 1000, settings.seed)
+def strangers(cache: PartCache, settings: TrainSettings, row: str) -> pd.DataFrame:
+    model, new, users = _fitted(cache, 100 if settings.quick else 1000, settings.seed)
     return _curves(model, new, row, settings.seed).assign(user=users)
 
 

@@ -6,11 +6,11 @@ from typing import Literal
 
 import pandas as pd
 
+from trainer.core.parts import PartCache
 from trainer.evaluation.dialogues import dialogue_measures
 from trainer.reproduce.results import Cell, compare
 from trainer.reproduce.sweeps import Sweep
 from trainer.reproduce.trials import Trial
-from trainer.workshop import Workshop
 
 MEASURES = {"average_return": "Return", "average_turns": "Turns", "success_rate": "Success"}
 
@@ -22,7 +22,7 @@ Group = dict[str, Sequence[Trial]]
 class Plan:
     title: str
     trials: Sequence[Trial]  # all that `cells` needs, so that they can be run side by side first
-    cells: Callable[[Workshop], list[Cell]]
+    cells: Callable[[PartCache], list[Cell]]
     form: Literal["table", "lines", "bars"] = "table"
     x_label: str = ""
     note: str = ""
@@ -31,12 +31,12 @@ class Plan:
 Experiment = Callable[[Sweep], Plan]  # from the seeds and the quickness asked for
 
 
-def measured(trials: Iterable[Trial], workshop: Workshop, measures: dict[str, str]) -> pd.DataFrame:
+def measured(trials: Iterable[Trial], cache: PartCache, measures: dict[str, str]) -> pd.DataFrame:
     """The trials' rows end to end: a `user`, and a column for each measure."""
     tables = []
     for trial in trials:
-        table = trial.measure(workshop)
-        if trial.recommender is None:
+        table = trial.measure(cache)
+        if "turns" in table:  # of dialogues, and not of ranks
             columns = dialogue_measures(table)[list(measures)].rename(columns=measures)
             table = columns.assign(user=table["user"])
         tables.append(table)
@@ -48,11 +48,11 @@ def comparison(
 ) -> Plan:
     """A table in which each row is tested against the row above it in its group."""
 
-    def cells(workshop: Workshop) -> list[Cell]:
+    def cells(cache: PartCache) -> list[Cell]:
         return [
             cell
             for group in groups
-            for cell in compare({row: measured(t, workshop, measures) for row, t in group.items()})
+            for cell in compare({row: measured(t, cache, measures) for row, t in group.items()})
         ]
 
     trials = [trial for group in groups for row in group.values() for trial in row]

@@ -4,38 +4,41 @@ import math
 
 import pandas as pd
 
+from trainer.core.game import liked_rows
+from trainer.core.parts import PartCache
 from trainer.data.dataset import Split
-from trainer.evaluation.held_out import HeldOut, before_a_word
 from trainer.evaluation.metrics import NAMES
+from trainer.recommenders.held_out import HeldOut
+from trainer.recommenders.posterior import PosteriorRecommender
 from trainer.reproduce.dissertation import RECOMMENDERS
 from trainer.reproduce.experiments import Experiment, Plan
 from trainer.reproduce.results import Cell, compare
 from trainer.reproduce.sweeps import Sweep
 from trainer.reproduce.tabulations import pooled, tabulations
+from trainer.reproduce.trials import RankingTrial
 from trainer.settings import TrainSettings
-from trainer.workshop import Workshop
 
 K = 10
-ROWS = {"Popularity": None, **RECOMMENDERS, "posterior": "posterior"}
+ROWS = {"Popularity": None, **RECOMMENDERS, "posterior": PosteriorRecommender}
 
 
-def _held_out(workshop: Workshop, settings: TrainSettings, name: str | None) -> HeldOut:
-    data = workshop.data
-    if name is None:
+def _held_out(cache: PartCache, settings: TrainSettings, row: str) -> HeldOut:
+    data, kind = cache.data, ROWS[row]
+    if kind is None:
         counts = data.tensor(data.popularity).float().log1p()
         return HeldOut(data, lambda users: counts.expand(len(users), -1))
-    own = settings.but(agent="posterior" if name == "posterior" else "pa")
-    return HeldOut(data, before_a_word(workshop.recommender(own, name)))
+    own = settings.but(agent="posterior" if row == "posterior" else "pa")
+    return HeldOut(data, RankingTrial(own, recommender=kind).trained(cache)[0].prior_scores)
 
 
-def lists(workshop: Workshop, settings: TrainSettings, name: str | None) -> pd.DataFrame:
-    liked = workshop.simulator(settings.but(agent="pa"), Split.DEV).targets(Split.TEST)
-    table = _held_out(workshop, settings, name).lists(liked, K, seed=settings.seed)
+def lists(cache: PartCache, settings: TrainSettings, row: str) -> pd.DataFrame:
+    liked = cache.data.dataset.pairs[Split.TEST][liked_rows(cache.data, settings.user, Split.TEST)]
+    table = _held_out(cache, settings, row).lists(liked, K, seed=settings.seed)
     return table.rename(columns={name: f"{label}@{K}" for name, label in NAMES.items()})
 
 
-def ratings(workshop: Workshop, settings: TrainSettings, name: str | None) -> pd.DataFrame:
-    errors = _held_out(workshop, settings, name).rating_errors(Split.TEST)
+def ratings(cache: PartCache, settings: TrainSettings, row: str) -> pd.DataFrame:
+    errors = _held_out(cache, settings, row).rating_errors(Split.TEST)
     return errors.rename(columns={"squared": "RMSE"})
 
 
@@ -46,13 +49,12 @@ def _root(cell: Cell) -> Cell:
 
 def metrics(base: Sweep) -> Plan:
     ranked, rated = (
-        {row: tabulations(base, make, name) for row, name in ROWS.items()}
-        for make in (lists, ratings)
+        {row: tabulations(base, make, row) for row in ROWS} for make in (lists, ratings)
     )
 
-    def cells(workshop: Workshop) -> list[Cell]:
-        found = compare({row: pooled(trials, workshop) for row, trials in ranked.items()})
-        errors = {row: pooled(trials, workshop) for row, trials in rated.items()}
+    def cells(cache: PartCache) -> list[Cell]:
+        found = compare({row: pooled(trials, cache) for row, trials in ranked.items()})
+        errors = {row: pooled(trials, cache) for row, trials in rated.items()}
         return found + ([*map(_root, compare(errors))] if len(errors["Popularity"]) else [])
 
     trials = [trial for rows in (ranked, rated) for row in rows.values() for trial in row]

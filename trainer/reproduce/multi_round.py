@@ -7,17 +7,20 @@ from importlib import resources
 
 import pandas as pd
 
-from trainer.data.dataset import Split
+from trainer.core.agent import agent_for
+from trainer.core.code import load_class
+from trainer.core.parts import PartCache
+from trainer.core.tensors import DatasetTensors
 from trainer.evaluation.dialogues import round_measures, success_by_turn
 from trainer.reproduce.experiments import Experiment, Group, Plan
 from trainer.reproduce.results import Cell, compare
 from trainer.reproduce.sweeps import Sweep
+from trainer.rounds.agent import RoundsAgent
 from trainer.rounds.cold_start import simulate_visits, with_new_users
-from trainer.rounds.workshop import RoundsWorkshop
-from trainer.settings import ROUND_AGENTS, USERS, YES_NO, TrainSettings
-from trainer.workshop import Workshop
+from trainer.rounds.game import RoundsGame
+from trainer.settings import ROUNDS, USERS, TrainSettings
 
-USER = USERS[YES_NO]
+USER = USERS[ROUNDS.usual_user]
 MEASURES = {"success_rate": "SR@15", "average_turns": "AT", "hdcg": "hDCG"}
 COLD_START = {  # row: the agent, and whether it remembers a user's earlier dialogues
     "abs-greedy": ("abs-greedy", False),
@@ -34,13 +37,18 @@ Outcomes = Mapping[str, pd.DataFrame]
 def methods(base: Sweep, drop_refused: bool | None = None) -> Group:
     return {
         agent: base.trials(agent=agent, user=USER, drop_refused=drop_refused)
-        for agent in ROUND_AGENTS
+        for agent in (*ROUNDS.agents, *base.own(USER))
     }
 
 
-def outcomes_of(group: Group, workshop: Workshop) -> dict[str, pd.DataFrame]:
+def rounds_agent(cache: PartCache, settings: TrainSettings) -> RoundsAgent:
+    kind = load_class(settings.agent_code, RoundsAgent)
+    return kind.load(cache, kind.configure(settings), kind.fit(cache, settings))
+
+
+def outcomes_of(group: Group, cache: PartCache) -> dict[str, pd.DataFrame]:
     return {
-        row: pd.concat([trial.measure(workshop) for trial in trials], ignore_index=True)
+        row: pd.concat([trial.measure(cache) for trial in trials], ignore_index=True)
         for row, trials in group.items()
     }
 
@@ -72,9 +80,9 @@ def curve_cells(outcomes: Outcomes) -> list[Cell]:
     ]
 
 
-def with_published(cells: list[Cell], workshop: Workshop) -> list[Cell]:
+def with_published(cells: list[Cell], cache: PartCache) -> list[Cell]:
     """A benchmark is recognized by its size, whatever its folder was called."""
-    data = workshop.data
+    data = cache.data
     for known in PUBLISHED.values():
         if known["size"] == [data.n_users, data.n_items, data.n_values]:
             for cell in cells:
@@ -86,11 +94,15 @@ def benchmark(
     base: Sweep, drop_refused: bool | None, cells: Callable[[Outcomes], list[Cell]]
 ) -> Plan:
     group = methods(base, drop_refused)
-    dropping = ", ".join(name for name, recipe in ROUND_AGENTS.items() if recipe.drop_refused)
+    dropping = ", ".join(
+        name
+        for name, (trial, *_) in group.items()
+        if agent_for(trial.settings).configure(trial.settings).drop_refused
+    )
     return Plan(
         "Multi-round recommendation" + (', every method using a "no"' if drop_refused else ""),
         [trial for trials in group.values() for trial in trials],
-        lambda workshop: with_published(cells(outcomes_of(group, workshop)), workshop),
+        lambda cache: with_published(cells(outcomes_of(group, cache)), cache),
         form="table" if cells is table_cells else "lines",
         x_label="Turn",
         note=("" if drop_refused else f'A "no" removes candidates only for {dropping}. ')
@@ -100,17 +112,14 @@ def benchmark(
 
 
 def cold_start(base: Sweep) -> Plan:
-    def cells(workshop: Workshop) -> list[Cell]:
-        known = with_new_users(workshop.data.dataset, base.seed)
-        line = RoundsWorkshop(
-            Workshop(known, workshop.templates, workshop.folder, workshop.data.device)
-        )
-        outcomes = {}
-        for row, (agent, remembers) in COLD_START.items():
-            user = USER.but(opens=False)
-            settings = TrainSettings(agent=agent, user=user, seed=base.seed, quick=base.quick)
-            users = line.simulator(settings, Split.TEST)
-            outcomes[row] = simulate_visits(line.agent(settings), users, base.seed, remembers)
+    def cells(cache: PartCache) -> list[Cell]:
+        known = with_new_users(cache.data.dataset, base.seed)
+        fewer = PartCache(DatasetTensors(known, cache.data.device), cache.templates, cache.folder)
+        game, outcomes = RoundsGame(fewer.data, USER.but(opens=False)), {}
+        rows = COLD_START | {name: (name, False) for name in base.own(USER)}
+        for row, (name, remembers) in rows.items():
+            agent = rounds_agent(fewer, base.trials(agent=name, user=game.user)[0].settings)
+            outcomes[row] = simulate_visits(agent, game, base.seed, remembers)
         return table_cells(outcomes)
 
     note = (

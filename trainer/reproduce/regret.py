@@ -15,12 +15,12 @@ from trainer.bandits.linucb import LinUCB
 from trainer.bandits.regret import World, cumulative_regret
 from trainer.bandits.schedules import USUAL, Logarithmic, Periodic, Schedule
 from trainer.bandits.worlds import fitted_world, synthetic_world
+from trainer.core.parts import PartCache
 from trainer.data.dataset import Split
 from trainer.reproduce.experiments import Experiment, Plan
 from trainer.reproduce.sweeps import Sweep
 from trainer.reproduce.tabulations import Tabulation, curves_plan, tabulations
 from trainer.settings import TrainSettings
-from trainer.workshop import Workshop
 
 PANELS = {"Cumulative regret, synthetic": True, "Cumulative regret, cold-start users": False}
 VARIANTS = {
@@ -39,8 +39,8 @@ def _users(settings: TrainSettings, split: Split) -> int:
     return (20 if settings.quick else 200) // (1 if split is Split.TEST else 4)
 
 
-def _world(workshop: Workshop, settings: TrainSettings, synthetic: bool, split: Split) -> World:
-    data, users = workshop.data, _users(settings, split)
+def _world(cache: PartCache, settings: TrainSettings, synthetic: bool, split: Split) -> World:
+    data, users = cache.data, _users(settings, split)
     if synthetic:
         return synthetic_world(users, 2 * settings.seed + (split is Split.DEV), data.device)
     cold = cold_start(data.dataset, split, users, settings.seed)
@@ -63,31 +63,29 @@ def _play(
     return cumulative_regret(bandit, world, rounds, settings.seed).cpu().numpy()
 
 
-def alphas(
-    workshop: Workshop, settings: TrainSettings, synthetic: bool, method: str
-) -> pd.DataFrame:
+def alphas(cache: PartCache, settings: TrainSettings, synthetic: bool, method: str) -> pd.DataFrame:
     """The dev users' final regret with each."""
-    world = _world(workshop, settings, synthetic, Split.DEV)
+    world = _world(cache, settings, synthetic, Split.DEV)
     regrets = [_play(world, settings, method, USUAL, alpha)[:, -1].mean() for alpha in ALPHAS]
     return pd.DataFrame({"alpha": ALPHAS, "regret": regrets})
 
 
 def regrets(
-    workshop: Workshop, settings: TrainSettings, synthetic: bool, method: str, schedule: Schedule
+    cache: PartCache, settings: TrainSettings, synthetic: bool, method: str, schedule: Schedule
 ) -> pd.DataFrame:
     """A row for each test `user`, and a column for each round that is drawn."""
     family = "ConUCB" if method in VARIANTS else method
-    tried = Tabulation(settings, make=alphas, choices=(synthetic, family)).measure(workshop)
+    tried = Tabulation(settings, make=alphas, choices=(synthetic, family)).measure(cache)
     alpha = float(tried["alpha"].iloc[tried["regret"].argmin()])
     curves = _play(
-        _world(workshop, settings, synthetic, Split.TEST), settings, method, schedule, alpha
+        _world(cache, settings, synthetic, Split.TEST), settings, method, schedule, alpha
     )
     users, rounds = curves.shape
     shown = np.linspace(0, rounds, POINTS + 1, dtype=int)[1:]
     if synthetic:  # each seed has users of its own
         ids = settings.seed * users + np.arange(users)
     else:
-        ids = cold_start(workshop.data.dataset, Split.TEST, users, settings.seed).users
+        ids = cold_start(cache.data.dataset, Split.TEST, users, settings.seed).users
     return pd.DataFrame(curves[:, shown - 1], columns=shown.astype(str)).assign(user=ids)
 
 

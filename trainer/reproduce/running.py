@@ -4,13 +4,14 @@ import socket
 import tomllib
 from concurrent.futures import Executor, as_completed
 from dataclasses import dataclass
-from functools import cache
+from functools import lru_cache
 from importlib import resources
 from pathlib import Path
 
 from trainer.common.progress import Progress, quietly
+from trainer.core.parts import PartCache
 from trainer.core.processes import process_pool
-from trainer.core.tensors import choose_device
+from trainer.core.tensors import DatasetTensors, choose_device
 from trainer.data.dataset import Dataset, Split, load_dataset
 from trainer.errors import InputError, reading
 from trainer.language.templates import read_templates
@@ -21,7 +22,6 @@ from trainer.reproduce.report import write_report
 from trainer.reproduce.results import Cell, Result
 from trainer.reproduce.sweeps import Sweep
 from trainer.reproduce.trials import Trial
-from trainer.workshop import Workshop
 
 EXPERIMENTS = dissertation.EXPERIMENTS | default_agent.EXPERIMENTS
 EXPERIMENTS |= multi_round.EXPERIMENTS
@@ -46,13 +46,10 @@ class Bench:
         device = choose_device(self.device).type
         return Bench(self.dataset.resolve(), templates, self.out.resolve(), device)
 
-    def workshop(self, on_cpu: bool = False) -> Workshop:
-        return Workshop(
-            load_dataset(self.dataset),
-            read_templates(self.templates),
-            self.out / "parts",
-            choose_device("cpu" if on_cpu else self.device),
-        )
+    def part_cache(self, on_cpu: bool = False) -> PartCache:
+        device = choose_device("cpu" if on_cpu else self.device)
+        data = DatasetTensors(load_dataset(self.dataset), device)
+        return PartCache(data, read_templates(self.templates), self.out / "parts")
 
 
 def reproduce(
@@ -64,6 +61,7 @@ def reproduce(
     progress: Progress = quietly,
     seeds: int | None = None,
     ray: str | None = None,
+    own_agents: tuple[str, ...] = (),
 ) -> list[Result]:
     """Make the named tables and figures. Whatever `bench.out` holds already is not made again.
 
@@ -72,15 +70,13 @@ def reproduce(
     names = [name for given in names for name in SETS.get(given, [given])]
     if unknown := [name for name in names if name not in EXPERIMENTS]:
         raise InputError(f"no experiment {unknown[0]!r}; choose {', '.join(EXPERIMENTS | SETS)}")
-    base, workshop = Sweep(quick=quick, seed=seed, seeds=seeds), bench.workshop(on_cpu=True)
+    base = Sweep(quick=quick, seed=seed, seeds=seeds, own_agents=own_agents)
+    cache = bench.part_cache(on_cpu=True)
     device = choose_device(bench.device)
     plans = {name: EXPERIMENTS[name](base) for name in names}
     trials = list(dict.fromkeys(trial for plan in plans.values() for trial in plan.trials))
     # Trials that share a part wait for each other, so start with those that share least.
-    firsts = {
-        (trial.settings.seed, trial.recommender or trial.settings.recipe.recommender): trial
-        for trial in reversed(trials)
-    }
+    firsts = {trial.shared: trial for trial in reversed(trials)}
     trials.sort(key=lambda trial: trial not in firsts.values())
     with reading(bench.out):
         bench.out.mkdir(parents=True, exist_ok=True)
@@ -98,26 +94,29 @@ def reproduce(
                 progress("Trials", count / len(trials), None)
         finally:
             pool.shutdown(cancel_futures=True)
-    results = [_result(name, plan, workshop, base) for name, plan in plans.items()]
+    results = [_result(name, plan, cache, base) for name, plan in plans.items()]
+    rows = " ".join(cell.row for result in results for cell in result.cells)
+    if absent := [name for name in own_agents if name not in rows]:
+        raise InputError(f"{absent[0]}: none of these experiments compares agents in its game")
     write_report(results, bench.out, order=list(EXPERIMENTS))
     return results
 
 
-_own_workshop = cache(Bench.workshop)  # a process keeps its trackers and their readings
+_own_cache = lru_cache(Bench.part_cache)  # a process keeps its trackers and their readings
 
 
 def _run_trial(bench: Bench, trial: Trial) -> None:
     if not bench.out.is_dir():  # the node would train into a folder that nobody reads
         raise InputError(f"{bench.out}: not seen from {socket.gethostname()}; nodes must share it")
-    trial.measure(_own_workshop(bench, trial.settings.recipe.algorithm == "a3c"))
+    trial.measure(_own_cache(bench, trial.settings.algorithm == "a3c"))
 
 
-def _result(name: str, plan: Plan, workshop: Workshop, base: Sweep) -> Result:
-    dataset, cells = workshop.data.dataset, plan.cells(workshop)
+def _result(name: str, plan: Plan, cache: PartCache, base: Sweep) -> Result:
+    dataset, cells = cache.data.dataset, plan.cells(cache)
     notes = [plan.note, _add_published(name, cells, dataset)]
-    collected = sum(template.source == "collected" for template in workshop.templates.templates)
+    collected = sum(template.source == "collected" for template in cache.templates.templates)
     first, *later = sorted({trial.settings.seed for trial in plan.trials}) or [base.seed]
-    dialogues = plan.trials[0].dialogues(workshop) if plan.trials else 0
+    dialogues = plan.trials[0].dialogues(cache) if plan.trials else 0
     setup = [
         f"{dataset.about.source}, {dataset.catalog.n_items:,} items ({dataset.fingerprint})",
         f"{collected:,} collected templates" if collected else "model-written starter templates",

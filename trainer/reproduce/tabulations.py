@@ -1,19 +1,17 @@
-"""Trials that are not dialogues: any table that a function makes from a workshop."""
+"""Trials that are not dialogues: any table that a function makes."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import pandas as pd
 
-from trainer.common.progress import Progress
+from trainer.core.parts import PartCache
 from trainer.reproduce.experiments import Plan
 from trainer.reproduce.results import Cell, compare
 from trainer.reproduce.sweeps import Sweep
-from trainer.reproduce.trials import TABLE, Trial
-from trainer.workshop import REVISIONS, Workshop
+from trainer.reproduce.trials import Trial
 
-Maker = Callable[..., pd.DataFrame]  # from a workshop, the settings and its own choices
+Maker = Callable[..., pd.DataFrame]  # from the cache, the settings and its own choices
 
 
 @dataclass(frozen=True)
@@ -23,16 +21,14 @@ class Tabulation(Trial):
     make: Maker = field(kw_only=True)
     choices: tuple[Hashable, ...] = ()
 
-    def dialogues(self, workshop: Workshop) -> int:
+    def dialogues(self, cache: PartCache) -> int:
         return 0
 
-    def measure(self, workshop: Workshop) -> pd.DataFrame:
-        def build(folder: Path, progress: Progress) -> None:
-            self.make(workshop, self.settings, *self.choices).to_parquet(folder / TABLE)
+    def measure(self, cache: PartCache) -> pd.DataFrame:
+        def table() -> pd.DataFrame:
+            return self.make(cache, self.settings, *self.choices)
 
-        needs = [repr(self.choices), REVISIONS]  # it may use any trained part
-        folder = workshop.part(self.make.__name__, self.settings, needs, build)
-        return pd.read_parquet(folder / TABLE)
+        return self.stored(cache, [self.make], [self.make.__name__, repr(self.choices)], table)
 
 
 def tabulations(base: Sweep, make: Maker, *choices: Hashable) -> list[Tabulation]:
@@ -40,8 +36,8 @@ def tabulations(base: Sweep, make: Maker, *choices: Hashable) -> list[Tabulation
     return [Tabulation(trial.settings, make=make, choices=choices) for trial in base.trials()]
 
 
-def pooled(trials: list[Tabulation], workshop: Workshop) -> pd.DataFrame:
-    return pd.concat([trial.measure(workshop) for trial in trials], ignore_index=True)
+def pooled(trials: list[Tabulation], cache: PartCache) -> pd.DataFrame:
+    return pd.concat([trial.measure(cache) for trial in trials], ignore_index=True)
 
 
 def curves_plan(
@@ -49,11 +45,11 @@ def curves_plan(
 ) -> Plan:
     """Each panel's lines, from tables with a `user` and a column named for each place along x."""
 
-    def cells(workshop: Workshop) -> list[Cell]:
+    def cells(cache: PartCache) -> list[Cell]:
         return [
             cell.model_copy(update={"column": panel, "x": float(cell.column)})
             for panel, lines in panels.items()
-            for cell in compare({row: pooled(trials, workshop) for row, trials in lines.items()})
+            for cell in compare({row: pooled(trials, cache) for row, trials in lines.items()})
         ]
 
     trials = [trial for lines in panels.values() for line in lines.values() for trial in line]

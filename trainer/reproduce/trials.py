@@ -1,56 +1,101 @@
 """The measurements that tables are made of. Each is stored, and is never made twice."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
 
+from trainer.core.agent import agent_for, trained
+from trainer.core.code import Code
+from trainer.core.loop import simulate
+from trainer.core.parts import PartCache, Parts, load_weights
 from trainer.data.dataset import Split
-from trainer.evaluation.known_facets import reciprocal_ranks_by_facets
-from trainer.rounds.users import YesNoPopulation
-from trainer.rounds.workshop import workshop_for
+from trainer.recommenders.base import Recommender
+from trainer.recommenders.beliefs import fit_recommender
+from trainer.recommenders.known_facets import reciprocal_ranks_by_facets
 from trainer.settings import TrainSettings
-from trainer.simulation.engine import simulate
-from trainer.workshop import Workshop
+from trainer.simulation.game import facet_game
+from trainer.trackers.parts import fit_tracker, load_tracker
 
 TABLE = "table.parquet"
 
 
 @dataclass(frozen=True)
 class Trial:
-    """An agent's test dialogues or, with a `recommender`, its ranks by number of known facets."""
+    """An agent's test dialogues."""
 
     settings: TrainSettings
-    recommender: str | None = None
 
-    def dialogues(self, workshop: Workshop) -> int:
-        if self.settings.user.multi_round:
-            return len(YesNoPopulation(workshop.data, self.settings.user).targets(Split.TEST))
+    @property
+    def shared(self) -> object:
+        """Trials for which this is equal wait for the same parts."""
+        return self.settings.seed, self.settings.agent
+
+    @property
+    def most_dialogues(self) -> int:
         return 5000 if self.settings.quick else 26_000  # as many as in section 4.3.3
 
-    def measure(self, workshop: Workshop) -> pd.DataFrame:
-        settings, name = self.settings, self.recommender
-        line, count = workshop_for(settings, workshop), self.dialogues(workshop)
-        test = Split.TEST, count, settings.seed
+    def parts(self, cache: PartCache) -> Parts:
+        return agent_for(self.settings).fit(cache, self.settings)
+
+    def measure(self, cache: PartCache) -> pd.DataFrame:
+        settings = self.settings
 
         def dialogues() -> pd.DataFrame:
-            return simulate(line.agent(settings), line.simulator(settings, Split.TEST), *test)
+            agent = trained(cache, settings)
+            game = agent.open_game(cache, settings.user, Split.TEST, settings.seed)
+            count = game.usual_dialogues(Split.TEST, self.most_dialogues)
+            return simulate(agent, game, Split.TEST, count, settings.seed)
+
+        parts = cache.once(self, lambda: self.parts(cache))
+        return self.stored(cache, [Trial], [part.name for part in parts.values()], dialogues)
+
+    def dialogues(self, cache: PartCache) -> int:
+        return len(self.measure(cache))
+
+    def stored(
+        self,
+        cache: PartCache,
+        code: Sequence[Code],
+        needs: Sequence[object],
+        table: Callable[[], pd.DataFrame],
+    ) -> pd.DataFrame:
+        def build(folder: Path, _: object) -> None:
+            table().to_parquet(folder / TABLE)
+
+        return pd.read_parquet(cache.part("trial", self.settings, code, needs, build) / TABLE)
+
+
+@dataclass(frozen=True)
+class RankingTrial(Trial):
+    """A recommender's ranks by the number of facets said, heard through the agent's tracker."""
+
+    recommender: type[Recommender] = field(kw_only=True)
+
+    @property
+    def shared(self) -> object:
+        return self.settings.seed, self.recommender
+
+    def trained(self, cache: PartCache) -> tuple[Recommender, Path]:
+        tracker = agent_for(self.settings).configure(self.settings).tracker
+        folder = fit_recommender(
+            cache, self.settings, tracker, lambda: self.recommender(cache.data)
+        )
+        model = self.recommender(cache.data)
+        load_weights(model, folder)
+        return model.to(cache.data.device).eval().requires_grad_(False), folder
+
+    def measure(self, cache: PartCache) -> pd.DataFrame:
+        settings, (recommender, folder) = self.settings, self.trained(cache)
+        config = agent_for(settings).configure(settings)
 
         def ranks() -> pd.DataFrame:
-            recommender = workshop.recommender(settings, str(name))
-            simulator = workshop.simulator(settings, Split.TEST)
-            hide_seen = settings.recipe.hide_seen
-            return reciprocal_ranks_by_facets(recommender, simulator, *test, hide_seen=hide_seen)
+            tracker = load_tracker(
+                cache, config.tracker, fit_tracker(cache, settings, config.tracker)
+            )
+            game = facet_game(cache, tracker, settings.user, Split.TEST, settings.seed)
+            test = Split.TEST, self.most_dialogues, settings.seed
+            return reciprocal_ranks_by_facets(recommender, game, *test, hide_seen=config.hide_seen)
 
-        part = line.recommender_folder(settings, name) if name else line.policy_folder(settings)
-        return self._stored(workshop, part, ranks if name else dialogues)
-
-    def _stored(
-        self, workshop: Workshop, part: Path, table: Callable[[], pd.DataFrame]
-    ) -> pd.DataFrame:
-        needs = [part.name, self.dialogues(workshop), self.settings.recipe.hide_seen]
-        folder = workshop.part(
-            "trial", self.settings, needs, lambda out, _: table().to_parquet(out / TABLE)
-        )
-        return pd.read_parquet(folder / TABLE)
+        return self.stored(cache, [Trial], [folder.name, config.hide_seen], ranks)

@@ -1,26 +1,103 @@
 """A ranker and a policy, stepping a batch of multi-round dialogues together."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import torch
 from torch import Tensor
+from typing_extensions import TypeVar
 
+from trainer.common.progress import Progress
+from trainer.core.code import load_class
+from trainer.core.fitting import seeded
+from trainer.core.game import Audience, Reading
+from trainer.core.parts import RECOMMENDER, TRACKER, Inputs, PartCache, Parts
+from trainer.core.tensors import DatasetTensors
+from trainer.data.dataset import Split
+from trainer.data.ontology import Indices
+from trainer.errors import InputError
+from trainer.language.turns import Turn
+from trainer.policies.agent import PolicyAgent, PolicyAgentConfig
 from trainer.policies.base import Policy, Situation
-from trainer.policies.deciding import Decision, decide
-from trainer.recommenders.base import Audience
-from trainer.rounds.rankers.base import Ranker
-from trainer.rounds.state import NO, NONE, YES, Rounds
-from trainer.trackers.base import Reading
+from trainer.rounds.game import RoundsGame
+from trainer.rounds.policies.rules import Prober
+from trainer.rounds.rankers.base import Popularity, Ranker
+from trainer.rounds.rankers.training import RankerData
+from trainer.rounds.state import NO, NONE, NOTHING, YES, Rounds
+from trainer.settings import ROUNDS, TrainSettings, UserSettings
+from trainer.trackers.base import Tracker
+from trainer.trackers.parts import load_tracker
 
 
-@dataclass(frozen=True)
-class RoundsAgent:
+class RoundsConfig(PolicyAgentConfig):
+    drop_refused: bool = False  # a "no" removes the candidates that have the value
+
+
+ConfigT = TypeVar("ConfigT", bound=RoundsConfig, default=Any)
+RoundsParts = tuple[Ranker, Policy[Rounds]]
+
+
+@dataclass
+class RoundsAgent(PolicyAgent[ConfigT, Rounds, Rounds]):
     """Its questions are values, and each is answered with yes or no."""
 
+    config: ConfigT
     ranker: Ranker
     policy: Policy[Rounds]
-    drop_refused: bool = False  # a "no" removes the candidates that have the value
-    hide_seen: bool = False
+    tracker: Tracker | None = None  # only people meet it: the yes-no user needs no language
+
+    game, chat = ROUNDS, "trainer.chat.rounds_chat:RoundsChat"
+    interview = "trainer.chat.rounds_interview:RoundsInterview"
+    Config = RoundsConfig  # type: ignore[assignment]
+
+    @classmethod
+    def build(cls, data: DatasetTensors, config: ConfigT) -> RoundsParts:
+        """Its parts, untrained."""
+        raise InputError(f"{cls.__name__} needs a `build` method")
+
+    @classmethod
+    def untrained(cls, inputs: Inputs, config: ConfigT, parts: Parts) -> Self:
+        tracker = load_tracker(inputs, config.tracker, parts[TRACKER]) if TRACKER in parts else None
+        return cls(config, *cls.build(inputs.data, config), tracker)
+
+    @classmethod
+    def fit_recommender(cls, cache: PartCache, settings: TrainSettings) -> Parts:
+        data, config, user = cache.data, cls.configure(settings), settings.user
+        with seeded(0):
+            shared = cls.build(data, config)[0].trained_as
+
+        def make() -> Ranker:
+            return shared(data) if shared else cls.build(data, config)[0]
+
+        def train(ranker: Ranker, progress: Progress) -> None:
+            prober = RoundsAgent(RoundsConfig(), Popularity(data), Prober(data))
+            game = RoundsGame(data, user)
+            ranker.fit(RankerData(prober, game, settings.seed, settings.quick, progress))
+
+        return {
+            RECOMMENDER: cache.model(make, settings, [user.min_rating, user.list_length], train)
+        }
+
+    @classmethod
+    def fit_for_people(
+        cls, cache: PartCache, settings: TrainSettings, turns: Sequence[Turn]
+    ) -> Parts:
+        is_readable = cache.data.ontology.is_readable
+        return super().fit_for_people(cache, settings, turns) if is_readable else {}
+
+    def open_game(
+        self, inputs: Inputs, user: UserSettings, language: Split, seed: int
+    ) -> RoundsGame:
+        return load_class(user.kind.code, RoundsGame)(inputs.data, user)
+
+    @property
+    def reported(self) -> dict[str, object]:
+        return {"drop_refused": self.config.drop_refused}
+
+    @property
+    def scorer(self) -> Ranker:
+        return self.ranker
 
     @property
     def reads_history(self) -> bool:
@@ -30,7 +107,7 @@ class RoundsAgent:
     def start(self, audience: Audience) -> Rounds:
         data, users = self.ranker.data, self.ranker.data.tensor(audience.users)
         candidates = torch.ones(len(users), data.n_items, dtype=torch.bool, device=data.device)
-        if self.hide_seen:
+        if self.config.hide_seen:
             candidates = ~data.seen_by(audience.users)
         nothing = users.new_zeros(len(users), 0, 2)
         return Rounds(nothing, users, self.ranker.profile(audience), candidates, audience.fold)
@@ -44,7 +121,7 @@ class RoundsAgent:
 
     def _narrowed(self, state: Rounds) -> Tensor:
         outcome, items = state.outcomes[:, -1], state.items[:, -1]
-        rows = ((outcome == YES) | ((outcome == NO) & self.drop_refused)).nonzero()[:, 0]
+        rows = ((outcome == YES) | ((outcome == NO) & self.config.drop_refused)).nonzero()[:, 0]
         has = self.ranker.data.items_with(state.values[rows, -1])
         has[outcome[rows] == NO] ^= True
         fitting = has & state.candidates[rows]
@@ -69,7 +146,7 @@ class RoundsAgent:
         askable.scatter_(1, state.values % askable.shape[1], False)
         return Situation(state, recommend, askable[:, :-1], state.turn)
 
-    def decide(
-        self, situation: Situation[Rounds], explore: torch.Generator | None = None
-    ) -> Decision:
-        return decide(self.policy, situation, explore)
+    @torch.no_grad()
+    def prior_scores(self, users: Indices) -> Tensor:
+        silence = self.ranker.data.tensor([NOTHING, NONE, NONE]).expand(len(users), -1)
+        return self.ranker.scores(self.listen(self.start(Audience(users)), None, silence))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,13 +9,14 @@ import torch
 from torch import Tensor
 
 from trainer.core.fitting import seeded
+from trainer.core.game import Audience
+from trainer.core.loop import Step, converse, outcomes
 from trainer.data.dataset import Dataset, Split
 from trainer.errors import InputError
-from trainer.recommenders.base import Audience
+from trainer.policies.base import Situation
 from trainer.rounds.agent import RoundsAgent
+from trainer.rounds.game import RoundsGame
 from trainer.rounds.state import Rounds
-from trainer.rounds.users import YesNoPopulation, YesNoUsers
-from trainer.simulation.engine import Step, converse, outcomes
 
 NEW_SHARE = 0.3
 
@@ -33,7 +33,7 @@ def with_new_users(dataset: Dataset, seed: int) -> Dataset:
     return replace(dataset, pairs=pairs, fingerprint=f"{dataset.fingerprint}, new users {seed}")
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Remembering(RoundsAgent):
     """Starts each dialogue with the profile that its user's last one ended with."""
 
@@ -44,7 +44,7 @@ class _Remembering(RoundsAgent):
         pairs = zip(audience.users.tolist(), fresh.profile, strict=True)
         return replace(fresh, profile=torch.stack([self.profiles.get(u, new) for u, new in pairs]))
 
-    def remember(self, steps: Iterable[Step[Any]]) -> None:
+    def remember(self, steps: Iterable[Step[Situation[Rounds]]]) -> None:
         for step in steps:
             if len(ends := (~step.reaction.goes_on).nonzero()[:, 0]):
                 before = step.situation.belief.after(step.decision.action)[ends]
@@ -54,19 +54,19 @@ class _Remembering(RoundsAgent):
 
 @torch.no_grad()
 def simulate_visits(
-    agent: RoundsAgent, population: YesNoPopulation, seed: int, remembers: bool
+    agent: RoundsAgent, game: RoundsGame, seed: int, remembers: bool
 ) -> pd.DataFrame:
     """As `simulate` on all test pairs, but each user's dialogues come one after another."""
-    rng, pairs = np.random.default_rng(seed), population.targets(Split.TEST)
+    rng, pairs = np.random.default_rng(seed), game.targets(Split.TEST)
     pairs = pairs[rng.permutation(len(pairs))]
     visit = pd.Series(pairs.users).groupby(pairs.users).cumcount().to_numpy()
     keeper, tables = _Remembering(**vars(agent)), []
     with seeded(seed):
         for number in range(visit.max() + 1):
             visitors = pairs[visit == number]
-            for start in range(0, len(visitors), population.batch):
-                batch = visitors[start : start + population.batch]
-                users = YesNoUsers(batch, population.data, population.user, rng)
+            for start in range(0, len(visitors), game.batch):
+                batch = visitors[start : start + game.batch]
+                users = game.users(batch, rng)
                 steps = list(converse(keeper, users, None))
                 tables.append(outcomes(users, steps))
                 if remembers:

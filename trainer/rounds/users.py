@@ -1,31 +1,19 @@
 """The yes-no user of the multi-round benchmark, who is truthful and needs no language."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from trainer.core.game import Audience, Reaction, leaving_turns
 from trainer.core.rewards import examine_list
 from trainer.core.tensors import DatasetTensors
-from trainer.data.dataset import Pairs, Split
-from trainer.data.ontology import Indices
+from trainer.data.dataset import Pairs
 from trainer.evaluation.ranking import top_items
-from trainer.recommenders.base import Audience
 from trainer.rounds.state import FOUND, NO, NONE, NOTHING, REJECTED, YES, exchange
 from trainer.settings import UserSettings
-from trainer.simulation.population import Population, with_strangers
-from trainer.simulation.users import Reaction, leaving_turns
-
-# A ranker may remember dev pairs, so dev dialogues are held a part at a time, and it forgets that
-# part meanwhile.
-FOLDS = 10
-OPENINGS = 4  # practice dialogues for each pair, where reading a history is the dearest step
-
-
-def fold_of(dev_rows: Indices) -> Indices:
-    return dev_rows % FOLDS
 
 
 def list_of(scores: Tensor, length: int) -> Tensor:
@@ -74,30 +62,3 @@ class YesNoUsers:
         reward = torch.where(yes, user.yes_reward, user.turn_reward).where(goes_on, last_reward)
         said = exchange(outcomes, action.where(asked, NONE), items)
         return Reaction(reward, goes_on, said, success, rank)
-
-
-class YesNoPopulation(Population):
-    def meet(self, split: Split, dialogues: int, seed: int) -> Iterator[YesNoUsers]:
-        rng, pairs = np.random.default_rng(seed), self.data.dataset.pairs[split]
-        rows = self.drawn_rows(split, dialogues, rng)
-        rows = rows[pairs.users[rows].argsort(kind="stable")]  # a ranker's work on a user is shared
-        for fold in range(FOLDS) if split is Split.DEV else [None]:
-            part = pairs[rows if fold is None else rows[fold_of(rows) == fold]]
-            for start in range(0, len(part), self.batch):
-                yield YesNoUsers(part[start : start + self.batch], self.data, self.user, rng, fold)
-
-    def partners(
-        self, reads_history: bool, hides_seen: bool, batch: int, rng: np.random.Generator
-    ) -> Iterator[YesNoUsers]:
-        for pairs, fold in self.dev_batches(batch // OPENINGS if reads_history else batch, rng):
-            if reads_history:
-                pairs = with_strangers(pairs, rng)[np.arange(len(pairs)).repeat(OPENINGS)]
-            yield YesNoUsers(pairs, self.data, self.user, rng, fold)
-
-    def dev_batches(self, batch: int, rng: np.random.Generator) -> Iterator[tuple[Pairs, int]]:
-        """Endless draws of dev targets, each from one fold."""
-        rows, pairs = self.target_rows(Split.DEV), self.data.dataset.pairs[Split.DEV]
-        folds = fold_of(rows)
-        while True:
-            fold = int(rng.choice(folds))
-            yield pairs[rng.choice(rows[folds == fold], batch)], fold

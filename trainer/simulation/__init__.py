@@ -1,1 +1,1 @@
-"""Simulated users, and the engine that lets them talk to an agent."""
+"""The facet game and its simulated users."""

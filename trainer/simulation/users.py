@@ -1,50 +1,18 @@
 """Simulated users. They alone know their targets."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from trainer.core.game import Audience, Reaction, leaving_turns
 from trainer.core.rewards import examine_list
 from trainer.data.catalog import UNKNOWN, Catalog
 from trainer.data.dataset import Pairs
-from trainer.data.ontology import Indices
 from trainer.evaluation.ranking import target_ranks
-from trainer.recommenders.base import Audience
 from trainer.settings import UserSettings
 from trainer.simulation.repertoire import Repertoire
-
-
-@dataclass(frozen=True)
-class Reaction:
-    """What the users of the dialogues under way do after the agent's turn."""
-
-    reward: Tensor
-    goes_on: Tensor
-    said: Tensor  # what the agent hears next, where a dialogue goes on
-    success: Tensor
-    rank: Tensor  # of the target in a list: inf if it is missing, NaN if there was no list
-
-
-class Users(Protocol):
-    audience: Audience
-    settings: UserSettings
-    opening: Tensor  # what each says first
-
-    def react(
-        self, live: Tensor, turn: int, action: Tensor, scores_of: Callable[[Tensor], Tensor]
-    ) -> Reaction: ...
-
-
-def leaving_turns(settings: UserSettings, count: int, rng: np.random.Generator) -> Indices:
-    """For each user, the first turn (from 0) after which they would not go on."""
-    turns = np.arange(settings.max_turns)
-    stays = rng.random((count, len(turns))) < settings.patience**turns
-    stays[:, -1] = False
-    return stays.argmin(axis=1)
 
 
 class SimulatedUsers:

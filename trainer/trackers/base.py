@@ -7,16 +7,16 @@ repertoire in advance and then steps through tensors alone. A live chat reads on
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import ClassVar, Protocol, Self
 
 import torch
 from torch import Tensor
 
 from trainer.common.progress import Progress, quietly
+from trainer.core.game import Reading
 from trainer.data.ontology import Ontology
+from trainer.language.schemas import SchemaMix
 from trainer.language.turns import Turn, Values
-
-Reading = Any  # a tracker's own form of some utterances, a row for each
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Belief:
 
 
 @dataclass(frozen=True)
-class TrackerLesson:
+class TrackerData:
     """What a tracker learns from: labelled dialogues, and other ways to say values."""
 
     ontology: Ontology
@@ -55,6 +55,7 @@ class TrackerLesson:
     dev: Sequence[Sequence[Turn]]  # for stopping and calibration
     aliases: Mapping[tuple[str, str], Sequence[str]] = field(default_factory=dict)
     seed: int = 0
+    enough_accuracy: float = 0.9995  # of dev turns; a tracker that trains in rounds stops there
     quick: bool = False  # trade some accuracy for time
     device: torch.device = field(default_factory=lambda: torch.device("cpu"))
     progress: Progress = quietly
@@ -62,11 +63,14 @@ class TrackerLesson:
 
 
 class Tracker(Protocol):
-    @classmethod
-    def fit(cls, lesson: TrackerLesson) -> Self: ...
+    # The acts that it can represent, and how many simulated dialogues it wants for each value.
+    TRAINING_MIX: ClassVar[tuple[SchemaMix, int]]
 
-    def extended(self, lesson: TrackerLesson) -> Self:
-        """A new tracker that also knows this lesson's language and aliases."""
+    @classmethod
+    def fit(cls, training: TrackerData) -> Self: ...
+
+    def extended(self, training: TrackerData) -> Self:
+        """A new tracker that also knows this training's language and aliases."""
 
     def save(self, folder: Path) -> None:
         """Write JSON and safetensors files into an existing folder."""

@@ -14,8 +14,9 @@ from torch.nn import functional
 
 from trainer.core.fitting import Schedule, descend, fit_to_plateau, seeded
 from trainer.data.ontology import Ontology
+from trainer.language.schemas import PLAIN
 from trainer.language.turns import Turn, as_list
-from trainer.trackers.base import Belief, TrackerLesson, Utterance
+from trainer.trackers.base import Belief, TrackerData, Utterance
 from trainer.trackers.ngrams import Bags, commonest_ngrams
 
 HIDDEN = 64
@@ -28,6 +29,8 @@ UNMENTIONED, DONTKNOW, FIRST_VALUE = range(3)  # each facet's classes
 
 
 class LstmTracker(nn.Module):
+    TRAINING_MIX = PLAIN, 50
+
     def __init__(self, ontology: Ontology, vocabulary: Sequence[str]) -> None:
         super().__init__()
         self.ontology = ontology
@@ -96,44 +99,47 @@ class LstmTracker(nn.Module):
         return self._logits(torch.cat(states, dim=1).unbind()), examples.labels[rows]
 
     @classmethod
-    def fit(cls, lesson: TrackerLesson, accuracy: float = 0.9995) -> Self:
-        """Train to a plateau, or until this share of dev turns is wholly right."""
-        with seeded(lesson.seed):
-            tracker = cls(lesson.ontology, _vocabulary(lesson)).to(lesson.device)
-            tracker._learn(lesson, accuracy, rate=0.005, rounds=10 if lesson.quick else 60)
+    def fit(cls, training: TrackerData) -> Self:
+        with seeded(training.seed):
+            tracker = cls(training.ontology, _vocabulary(training)).to(training.device)
+            tracker._learn(training, rate=0.005, rounds=10 if training.quick else 60)
         return tracker
 
-    def extended(self, lesson: TrackerLesson) -> Self:
-        vocabulary = list(dict.fromkeys([*self.vocabulary, *_vocabulary(lesson)]))
+    def extended(self, training: TrackerData) -> Self:
+        vocabulary = list(dict.fromkeys([*self.vocabulary, *_vocabulary(training)]))
         weights = self.state_dict()
         added = len(vocabulary) - len(self.vocabulary)
         weights["embedding"] = functional.pad(weights["embedding"], (0, 0, 0, added))
-        with seeded(lesson.seed):
-            tracker = type(self)(self.ontology, vocabulary).to(lesson.device)
+        with seeded(training.seed):
+            tracker = type(self)(self.ontology, vocabulary).to(training.device)
             tracker.load_state_dict(weights)
-            tracker._learn(lesson, accuracy=0.9995, rate=0.002, rounds=2 if lesson.quick else 6)
+            tracker._learn(training, rate=0.002, rounds=2 if training.quick else 6)
         return tracker
 
-    def _learn(self, lesson: TrackerLesson, accuracy: float, rate: float, rounds: int) -> None:
-        repeats = 1 + int(REAL_SHARE * len(lesson.train) / max(1, len(lesson.real)))
-        train = _Examples([*lesson.train, *[*lesson.real] * repeats], self)
-        dev = _Examples([*lesson.dev, *lesson.real], self)
+    def _learn(self, training: TrackerData, rate: float, rounds: int) -> None:
+        repeats = 1 + int(REAL_SHARE * len(training.train) / max(1, len(training.real)))
+        train = _Examples([*training.train, *[*training.real] * repeats], self)
+        dev = _Examples([*training.dev, *training.real], self)
         optimizer = torch.optim.AdamW(self.parameters(), rate, weight_decay=0.01, fused=True)
 
         def loss() -> Tensor:
-            chosen = torch.randint(len(train.lengths), (BATCH,)).to(lesson.device)
+            chosen = torch.randint(len(train.lengths), (BATCH,)).to(training.device)
             logits, labels = self._replay(train, chosen)
             return torch.stack(list(map(functional.cross_entropy, logits, labels.T))).sum()
 
         def joint_accuracy() -> float:
-            logits, labels = self._replay(dev, torch.arange(len(dev.lengths), device=lesson.device))
+            logits, labels = self._replay(
+                dev, torch.arange(len(dev.lengths), device=training.device)
+            )
             guesses = torch.stack([facet.argmax(1) for facet in logits], dim=1)
             return (guesses == labels).all(1).float().mean().item()
 
-        schedule = Schedule(100, rounds, patience=3, min_gain=0.002, good_enough=accuracy)
+        schedule = Schedule(
+            100, rounds, patience=3, min_gain=0.002, good_enough=training.enough_accuracy
+        )
         train_round = descend(optimizer, loss, schedule.steps)
         fit_to_plateau(
-            "Tracker", self, optimizer, train_round, joint_accuracy, schedule, lesson.progress
+            "Tracker", self, optimizer, train_round, joint_accuracy, schedule, training.progress
         )
 
     def save(self, folder: Path) -> None:
@@ -147,10 +153,10 @@ class LstmTracker(nn.Module):
         return tracker.to(device).eval()
 
 
-def _vocabulary(lesson: TrackerLesson) -> list[str]:
+def _vocabulary(training: TrackerData) -> list[str]:
     parts = (
         commonest_ngrams((Utterance.of(turn) for turns in part for turn in turns), VOCABULARY)
-        for part in (lesson.train, lesson.real)
+        for part in (training.train, training.real)
     )
     return list(dict.fromkeys(itertools.chain.from_iterable(parts)))
 

@@ -17,7 +17,7 @@ from trainer.errors import InputError, reading
 from trainer.language.mentions.scales import Scale
 from trainer.language.turns import Turn, Values, into_dialogues, read_turns
 from trainer.language.values import Spelling, read_values, with_listed_spelling
-from trainer.trackers.base import Tracker, TrackerLesson
+from trainer.trackers.base import Tracker, TrackerData
 from trainer.trackers.registry import TRACKERS
 from trainer.trackers.tracking import Understanding, track
 
@@ -44,9 +44,9 @@ def fit_tracker(
     random.Random(seed).shuffle(dialogues)
     held = max(1, int(DEV_SHARE * len(dialogues)))
     train, dev = dialogues[held:] or dialogues, dialogues[:held]
-    lesson = TrackerLesson(ontology, train, dev, seed=seed, progress=progress)
+    training = TrackerData(ontology, train, dev, seed=seed, progress=progress)
     # Once dev has served for stopping and calibration, it is learned from too.
-    tracker = TRACKERS[name].fit(lesson).extended(replace(lesson, train=dialogues))
+    tracker = TRACKERS[name].fit(training).extended(replace(training, train=dialogues))
     with storage.writing_folder(out, KIND) as draft:
         (draft / ABOUT).write_text(json.dumps(about.model_dump(), indent=1), encoding="utf-8")
         tracker.save(draft)

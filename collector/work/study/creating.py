@@ -15,6 +15,7 @@ from collector.models.tasks import Task
 from collector.work.study.settings import StudySettings
 from collector.work.study.targets import draw_targets, shown_of
 from collector.work.validation.creating import ValidatedDraft
+from trainer.core.run_record import DATASET
 from trainer.data.dataset import Split, load_dataset
 from trainer.settings import USERS, UserSettings
 
@@ -29,7 +30,7 @@ def create_study(settings: StudySettings, replaced: Campaign | None = None) -> S
     if rehearsed := [run.name for run in runs if run.rehearsal and not settings.rehearsal]:
         raise Refused(f"“{rehearsed[0]}” learned from a rehearsal, so only a rehearsal may use it.")
     rules = _rules(settings, runs[0].record.settings.user)
-    if rules.multi_round and settings.explore:
+    if rules.game.several_lists and settings.explore:
         raise Refused("Only agents with one list can explore: off-policy estimates need those.")
 
     # Imported here, so that a process that only collects never loads torch.
@@ -56,7 +57,7 @@ def create_study(settings: StudySettings, replaced: Campaign | None = None) -> S
             "labels": {facet.name: facet.label for facet in ontology.facets},
             "example": shown_of(example),
             "practice": [],
-            "multi_round": rules.multi_round,
+            "multi_round": rules.game.several_lists,
         },
     )
     draft.store(
@@ -111,7 +112,7 @@ def _check_comparable(runs: list[StoredRun]) -> None:
     if len({run.id for run in runs}) < len(runs):
         raise Refused("A run is named twice. Choose different runs to compare.")
     for run in runs:
-        if run.record.settings.user.multi_round != runs[0].record.settings.user.multi_round:
+        if run.record.settings.user.game is not runs[0].record.settings.user.game:
             raise Refused(
                 f"Of “{runs[0].name}” and “{run.name}”, only one was trained for the yes-no user, "
                 "so their dialogues follow different rules."
@@ -125,15 +126,13 @@ def _check_comparable(runs: list[StoredRun]) -> None:
 
 def _rules(settings: StudySettings, as_trained: UserSettings) -> UserSettings:
     user = USERS.get(settings.user, as_trained)
-    if user.multi_round:  # with people every turn costs the same, as a yes cannot be told for sure
+    if user.game.yes_no_questions:  # a person's yes cannot be told for sure, so it costs a turn
         user = user.but(yes_reward=user.turn_reward)
     return user.but(list_length=settings.list_length or min(user.list_length, LONGEST_LIST))
 
 
 def _dataset_of(run: StoredRun) -> StoredDataset:
     """A run has its own copy, which joins the library if the original is not there."""
-    from trainer.runs import DATASET
-
     known = sa.select(StoredDataset).filter_by(fingerprint=run.record.dataset_fingerprint)
     stored = db.session.scalar(known)
     if stored is None:

@@ -13,10 +13,11 @@ from collector.models.library import StoredRun
 from collector.models.studies import Arm, Dialogue, Study, StudyTurn
 from collector.models.tasks import Task
 from collector.work.study.outcomes import dialogues_of, outcomes
-from collector.work.study.replies import facet_of, utterance
+from collector.work.study.replies import facet_of
 from trainer.chat.interview import Interview
+from trainer.chat.replay import LoggedDialogue, LoggedTurn, replay
 from trainer.data.catalog import Catalog
-from trainer.evaluation.replay import LoggedDialogue, LoggedTurn, replay
+from trainer.trackers.base import Utterance
 
 
 def replayed(study: Study, stored: StoredRun) -> pd.DataFrame:
@@ -39,7 +40,7 @@ def replayed(study: Study, stored: StoredRun) -> pd.DataFrame:
 
 
 def _check(study: Study, stored: StoredRun) -> None:
-    if study.rules.multi_round or stored.record.settings.user.multi_round:
+    if study.rules.game.several_lists or stored.record.settings.user.game.several_lists:
         raise Refused(
             "A yes-no dialogue goes on after a list, and no study explores lists, so the log "
             "gives another agent no support."
@@ -65,7 +66,7 @@ def _logged(arm: Arm, catalog: Catalog) -> Iterator[tuple[int, LoggedDialogue]]:
     ):
         turns = [
             LoggedTurn(
-                utterance(turn),
+                Utterance(turn.text, turn.question, (*filter(None, [turn.requested]),)),
                 facet_of(turn.action),
                 {facet_of(action): chance for action, chance in turn.chances.items()},
             )

@@ -1,9 +1,8 @@
 """The agent's turn. The worker's message is committed first, and no lock is held meanwhile."""
 
 import logging
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
-import numpy as np
 import sqlalchemy as sa
 
 from collector.core.database import Json, db, lock
@@ -12,10 +11,7 @@ from collector.models.studies import Dialogue, Stage, StudyTurn
 from collector.models.workers import Submission
 from collector.work.study.faults import fault_in, news
 from collector.work.study.targets import list_cards
-
-if TYPE_CHECKING:
-    from trainer.chat.interview import Move
-    from trainer.trackers.base import Utterance
+from trainer.core import talker
 
 RECOMMEND = "recommend"
 
@@ -40,55 +36,54 @@ def reply(dialogue: Dialogue) -> None:
         _record(dialogue, turn, *answer)
 
 
-def _ask_agent(dialogue: Dialogue) -> tuple["Move", list[Json], int | None]:
-    """Its move, its list, and the target's rank there."""
-    # Imported here, so that a process that only collects never loads torch.
-    from trainer.chat.interview import Interview
-    from trainer.chat.rounds_interview import RoundsInterview
-
+def _ask_agent(dialogue: Dialogue) -> tuple[talker.Reply, list[Json]]:
+    """Its reply, and its list as cards."""
     study, content = dialogue.arm.study, dialogue.task.content
-    user, turns, rng = content["user"], dialogue.turns, np.random.default_rng()
     with agents.in_use(dialogue.arm.run) as loaded:
-        if study.rules.multi_round:
-            texts, offers = [turn.text for turn in turns], [turn.offer or {} for turn in turns[:-1]]
-            move = RoundsInterview(loaded.run, study.rules).respond(user, texts, offers, rng)
-        else:
-            said = [utterance(turn) for turn in turns]
-            move = Interview(loaded.run, study.rules).respond(user, said, study.explore, rng)
+        so_far = transcript(content["user"], dialogue.turns)
+        reply = loaded.interview(study.rules, study.explore).reply(so_far)
     catalog = loaded.run.data.catalog
-    target = catalog.item_index[content["item"]]
-    rank = move.items.index(target) + 1 if target in move.items else None
-    cards = zip(move.items, list_cards(catalog, move.items, content), strict=True)
-    return move, [card | {"id": catalog.ids[item]} for item, card in cards], rank
+    cards = list_cards(catalog, [catalog.item_index[item] for item in reply.items], content)
+    return reply, [card | {"id": item} for item, card in zip(reply.items, cards, strict=True)]
 
 
-def utterance(turn: StudyTurn) -> "Utterance":
-    from trainer.trackers.base import Utterance
+def transcript(user: str, turns: Sequence[StudyTurn]) -> talker.Dialogue:
+    messages = []
+    for turn in turns:
+        messages.append(talker.Message(speaker="user", text=turn.text))
+        if turn.action:
+            offer = turn.offer or {}
+            messages.append(
+                talker.Message(
+                    speaker="agent",
+                    text=turn.reply or "",
+                    items=[item["id"] for item in offer.get("items", [])],
+                    asks=facet_of(turn.action),
+                    value=offer.get("value"),
+                )
+            )
+    return talker.Dialogue(turns=messages, user=user)
 
-    return Utterance(turn.text, turn.question, (turn.requested,) if turn.requested else ())
 
-
-def _record(
-    dialogue: Dialogue, turn: StudyTurn, move: "Move", items: list[Json], rank: int | None
-) -> None:
+def _record(dialogue: Dialogue, turn: StudyTurn, reply: talker.Reply, items: list[Json]) -> None:
     before = dialogue.turns[-2].understood if turn.number > 1 else None
-    now = move.understood
-    turn.understood = {"values": now.values, "excluded": now.excluded, "dontknow": now.dontknow}
-    turn.heard = news(before, turn.understood)
-    multi_round = dialogue.arm.study.rules.multi_round
-    if not multi_round or turn.number == 1:  # a yes or a no has no language to learn
+    game, trace, target = dialogue.arm.study.rules.game, reply.trace, dialogue.task.content["item"]
+    now = {"values": reply.understood, "excluded": reply.excluded, "dontknow": trace.dontknow}
+    turn.understood, turn.heard = now, news(before, now)
+    if not game.yes_no_questions or turn.number == 1:  # a yes or a no has no language to learn
         turn.fault = fault_in(turn.heard, turn.requested, dialogue.task.content["facets"])
-    if multi_round:
-        listed = {"items": [{"id": item["id"], "title": item["title"]} for item in items]}
-        turn.offer = {"facet": move.facet, "value": move.value} if move.facet else listed
-    turn.belief = move.belief
-    turn.action, turn.reply = _action(move.facet), move.question
-    if move.chances:
-        turn.chances = {_action(facet): chance for facet, chance in move.chances.items()}
-        turn.probability, turn.policy_probability = move.chances[move.facet], move.policy_chance
-    dialogue.actions = turn.number
-    dialogue.items, dialogue.rank = items, rank
-    dialogue.stage = Stage.CHAT if move.facet else Stage.LIST
+    if reply.value:
+        turn.offer = {"facet": reply.asks, "value": reply.value}
+    elif game.several_lists:
+        turn.offer = {"items": [{"id": item["id"], "title": item["title"]} for item in items]}
+    turn.belief = trace.belief
+    turn.action, turn.reply = _action(reply.asks), reply.text
+    if trace.chances:
+        turn.chances = {_action(facet): chance for facet, chance in trace.chances.items()}
+        turn.probability, turn.policy_probability = trace.chances[reply.asks], trace.policy_chance
+    dialogue.actions, dialogue.items = turn.number, items
+    dialogue.rank = reply.items.index(target) + 1 if target in reply.items else None
+    dialogue.stage = Stage.CHAT if reply.asks else Stage.LIST
 
 
 def _action(facet: str | None) -> str:

@@ -8,10 +8,10 @@ from collector.core.database import Json
 from collector.library.agents import folder_of, open_run
 from collector.models.library import StoredRun
 from collector.work.study.measures import figures
+from trainer.core.loop import simulate
 from trainer.core.rewards import examine_list
 from trainer.data.dataset import Pairs, Split
 from trainer.settings import UserSettings
-from trainer.simulation.engine import simulate
 
 SEED = 0  # as in `trainer evaluate`, so that it gives the same figures
 
@@ -25,12 +25,12 @@ class Simulation:
 def simulate_run(stored: StoredRun, rules: UserSettings, dialogues: int) -> Simulation:
     run = open_run(folder_of(stored))  # a copy of its own, for which no chat has to wait
     run.check_talks()
-    agent, simulator = run.meeting(rules, Split.TEST, SEED)
-    outcomes = simulate(agent, simulator, Split.TEST, dialogues, SEED)
+    game = run.open_game(rules, Split.TEST, SEED)
+    outcomes = simulate(run.agent, game, Split.TEST, dialogues, SEED)
     outcomes["left"] = outcomes["rank"].isna()
     outcomes["rank"] = outcomes["rank"].where(outcomes["rank"] <= rules.list_length)
     found = {name: asdict(figure) for name, figure in figures(outcomes, "user").items()}
-    return Simulation(found, simulator.targets(Split.TEST))
+    return Simulation(found, game.targets(Split.TEST))
 
 
 def rank_rewards(rules: UserSettings) -> list[float]:

@@ -118,12 +118,14 @@ def _dialogue_of(lease: Lease) -> Dialogue | None:
 
 def _may_go_on(dialogue: Dialogue) -> bool:
     rules = dialogue.arm.study.rules
-    return rules.multi_round and bool(dialogue.items) and dialogue.actions < rules.max_turns - 1
+    has_turns = dialogue.actions < rules.max_turns - 1
+    return rules.game.several_lists and bool(dialogue.items) and has_turns
 
 
 def _add_message(dialogue: Dialogue, lease: Lease, task: Task, form: Json) -> None:
     writing = read_writing(form)
-    pressed = form.get("quick") if dialogue.arm.study.rules.multi_round and dialogue.turns else None
+    has_buttons = dialogue.arm.study.rules.game.yes_no_questions and dialogue.turns
+    pressed = form.get("quick") if has_buttons else None
     text = tidy(pressed or writing.text)
     if not 0 < len(text) <= MAX_LENGTH:
         raise Refused(f"Write a message of up to {MAX_LENGTH} characters.")

@@ -1,7 +1,4 @@
-import shutil
-
 import pytest
-from safetensors.torch import save_model
 
 from collector import library
 from collector.core.database import db
@@ -10,34 +7,24 @@ from collector.work.study import simulated
 from collector.work.study.creating import create_study
 from collector.work.study.settings import StudySettings
 from tests.collector.study.people import Participant
-from trainer import runs
-from trainer.common import storage
-from trainer.core.run_record import KIND, RECORD
-from trainer.policies.learning import make_policy
-from trainer.workshop import WEIGHTS
+from trainer.settings import TrainSettings
+from trainer.training import train
 
 NAMES = ["learned-agent", "rule-agent", "hasty-agent"]
 _simulations = {}
 
 
-def with_rule(run, policy, out):
-    """A copy of `run` whose policy is a rule, and so needs no training."""
-    recipe = run.record.recipe.model_copy(update={"policy": policy})
-    with storage.writing_folder(out, KIND) as draft:
-        shutil.copytree(run.folder, draft, dirs_exist_ok=True)
-        (draft / storage.MANIFEST).unlink()
-        save_model(make_policy(policy, run.data), str(draft / runs.POLICY / WEIGHTS))
-        record = run.record.model_copy(update={"recipe": recipe})
-        (draft / RECORD).write_text(record.model_dump_json())
-    return out
-
-
 @pytest.fixture(scope="session")
-def run_folders(sample_run, tmp_path_factory):
+def run_folders(sample_dataset, sample_run, sample_parts, tmp_path_factory):
     """The learned agent, one that asks until it knows three facets, and one that needs one."""
-    folder = tmp_path_factory.mktemp("rules")
-    rules = [with_rule(sample_run, policy, folder / policy) for policy in ("maxent@3", "maxent@1")]
-    return dict(zip(NAMES, [sample_run.folder, *rules], strict=True))
+    folders = [sample_run.folder]
+    for facets in (3, 1):
+        own = TrainSettings(
+            agent="tests.own_agents:Rule", quick=True, config={"enough_facets": facets}
+        )
+        out = tmp_path_factory.mktemp("rule") / "run"
+        folders.append(train(sample_dataset, out, own, device="cpu", parts=sample_parts).folder)
+    return dict(zip(NAMES, folders, strict=True))
 
 
 @pytest.fixture

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -10,11 +9,11 @@ from tests.collector.people import rows
 from tests.collector.study.people import answer_to, meet, secrets_of
 from trainer.__main__ import main as trainer
 from trainer.chat.interview import Interview
+from trainer.core import talker
 from trainer.language.templates import read_templates
 from trainer.language.turns import read_turns
 from trainer.runs import load_run
 from trainer.settings import IMPATIENT
-from trainer.trackers.base import Utterance
 
 TARGET = {"genre": ["Comedy", "Drama"], "year": ["80s"]}
 
@@ -60,9 +59,11 @@ def test_a_misread_phrase_is_validated_and_then_read_rightly(
     app, open_study, join, arrive, researcher, sample_run, tmp_path
 ):
     def cities_heard(run, user):
-        said = [Utterance("something to eat in old smokestack town")]  # another sentence, unasked
-        move = Interview(run, IMPATIENT).respond(user, said, False, np.random.default_rng(0))
-        return move.understood.values.get("city")
+        said = talker.Message(
+            speaker="user", text="something to eat in old smokestack town"
+        )  # unasked
+        reply = Interview(run, IMPATIENT).reply(talker.Dialogue(turns=[said], user=user))
+        return reply.understood.get("city")
 
     campaign = open_study()
     ann = join(campaign, "ann")

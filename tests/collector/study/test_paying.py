@@ -48,7 +48,7 @@ def test_each_target_found_earns_a_share_of_the_bonus_even_after_an_erasure(lab)
 
 
 def test_a_worker_whose_agent_fails_may_finish_with_the_base_pay(lab, monkeypatch):
-    monkeypatch.setattr(Interview, "respond", lambda *_: 1 / 0)
+    monkeypatch.setattr(Interview, "reply", lambda *_: 1 / 0)
     ann, name = admit(lab)
     ann.consent().begin()
     assert lab.way_back in ann.send(action="finish").html

@@ -43,7 +43,7 @@ def played(app, open_study, join, monkeypatch):
     meet(app, bob, "hasty-agent").play(well=False)
     meet(app, ann, "rule-agent").begin("hello")
     with monkeypatch.context() as patch:
-        patch.setattr(Interview, "respond", lambda *_: 1 / 0)
+        patch.setattr(Interview, "reply", lambda *_: 1 / 0)
         meet(app, bob, "rule-agent").begin()
     expire_leases(app)
     meet(app, join(campaign, "cat@example.org"), "rule-agent").begin("hello")

@@ -140,7 +140,7 @@ def test_a_message_is_answered_after_the_server_died_over_it(app, open_study, jo
 
     ann = meet(app, join(open_study(), "ann"), "rule-agent")
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(Interview, "respond", die)
+        patch.setattr(Interview, "reply", die)
         ann.begin("some Thai food")
     assert "some Thai food" in ann.reload().text and ann.question.endswith("?")
     assert [turn.understood["values"] for turn in rows(app, StudyTurn)] == [{"cuisine": ["Thai"]}]
@@ -166,7 +166,7 @@ def test_a_failing_agent_keeps_the_transcript_and_can_be_retried(
 ):
     ann = meet(app, join(open_study(), "ann"), "rule-agent").begin("Thai food")
     with monkeypatch.context() as patch:
-        patch.setattr(Interview, "respond", fail)
+        patch.setattr(Interview, "reply", fail)
         ann.send(text="in Denver")
     assert "did not answer" in ann.reload().text
     assert "Thai food" in ann.text and ann.field("text") == "in Denver"

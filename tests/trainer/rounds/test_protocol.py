@@ -5,18 +5,19 @@ import pandas as pd
 import pytest
 import torch
 
+from trainer.core.loop import converse, outcomes, simulate
 from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs, Split
 from trainer.evaluation.dialogues import summarize_rounds
 from trainer.policies.base import Policy
-from trainer.rounds.agent import RoundsAgent
+from trainer.rounds.agent import RoundsAgent, RoundsConfig
 from trainer.rounds.cold_start import with_new_users
+from trainer.rounds.game import RoundsGame, fold_of
 from trainer.rounds.policies.rules import AlwaysList, MaxEntropy, ask_or_list, even_splits
 from trainer.rounds.rankers.base import Popularity, Ranker
 from trainer.rounds.state import NO, NONE, REJECTED, YES
-from trainer.rounds.users import YesNoPopulation, YesNoUsers, fold_of
+from trainer.rounds.users import YesNoUsers
 from trainer.settings import USERS
-from trainer.simulation.engine import converse, outcomes, simulate
 
 USER = USERS["yes-no"]
 BLUE, GREEN, RED, LARGE, SMALL, LIST = range(6)
@@ -51,7 +52,9 @@ def users_after(data, targets, **changes):
 
 def play(data, target, *actions, drop_refused=False, **changes):
     users = users_after(data, [target], opens=False, **changes)
-    agent = RoundsAgent(InOrder(data), Script(data, *actions), drop_refused)
+    agent = RoundsAgent(
+        RoundsConfig(drop_refused=drop_refused), InOrder(data), Script(data, *actions)
+    )
     steps = list(converse(agent, users, None))
     left = [step.situation.belief.candidates[0].nonzero()[:, 0].tolist() for step in steps]
     return steps, left, outcomes(users, steps).iloc[0]
@@ -66,7 +69,9 @@ def test_the_opening_is_an_even_draw_from_the_targets_values(toys):
 
 def test_the_opening_keeps_the_users_own_train_items(toys):
     users = users_after(toys, [A] * 20)
-    first = next(converse(RoundsAgent(InOrder(toys), Script(toys)), users, None)).situation
+    first = next(
+        converse(RoundsAgent(RoundsConfig(), InOrder(toys), Script(toys)), users, None)
+    ).situation
     red = users.opening[:, 1] == RED
     assert first.belief.candidates[red][0].tolist() == [True, True, False, False]
     assert not first.askable[red, RED].any() and first.askable[red, SMALL].all()
@@ -89,7 +94,9 @@ def test_fourteen_actions_can_succeed_and_a_failure_counts_fifteen(
 ):
     data = DatasetTensors(sample_dataset, torch.device("cpu"))
     users = users_after(data, [target], opens=False)
-    end = outcomes(users, converse(RoundsAgent(InOrder(data), AlwaysList(data)), users, None))
+    end = outcomes(
+        users, converse(RoundsAgent(RoundsConfig(), InOrder(data), AlwaysList(data)), users, None)
+    )
     assert (end["success"][0], end["turns"][0]) == (success, turns)
     assert end["return"][0] == pytest.approx(-0.1 * (turns - 1) + (1 if success else -0.3))
 
@@ -113,7 +120,7 @@ def test_ties_in_a_list_favour_no_item(sample_dataset):
             return torch.zeros(rounds.candidates.shape)
 
     data = DatasetTensors(sample_dataset, torch.device("cpu"))
-    agent = RoundsAgent(Indifferent(data), AlwaysList(data))
+    agent = RoundsAgent(RoundsConfig(), Indifferent(data), AlwaysList(data))
     users = users_after(data, range(300), opens=False)
     found = outcomes(users, converse(agent, users, None))["success"]
     assert [found[:150].mean(), found[150:].mean()] == pytest.approx([140 / 300] * 2, abs=0.2)
@@ -130,18 +137,20 @@ def test_the_most_even_split_is_asked_and_a_known_answer_is_useless(toys):
 def test_max_entropy_lists_with_the_published_chance(sample_dataset):
     data = DatasetTensors(sample_dataset, torch.device("cpu"))
     users = users_after(data, [0] * 4000, opens=False, list_length=60)
-    first = next(converse(RoundsAgent(Popularity(data), MaxEntropy(data)), users, None))
+    first = next(
+        converse(RoundsAgent(RoundsConfig(), Popularity(data), MaxEntropy(data)), users, None)
+    )
     assert (first.decision.action == data.n_values).float().mean() == pytest.approx(0.2, abs=0.03)
 
 
 def test_every_pair_is_met_once_and_a_dev_batch_names_its_fold(sample_dataset):
     data = DatasetTensors(sample_dataset, torch.device("cpu"))
-    population, dev = YesNoPopulation(data, USER), sample_dataset.pairs[Split.DEV]
+    population, dev = RoundsGame(data, USER), sample_dataset.pairs[Split.DEV]
     rows = population.target_rows(Split.DEV)
     for users in population.meet(Split.DEV, len(rows), 0):
         own = dev[rows[fold_of(rows) == users.audience.fold]]
         assert sorted(own.users) == users.audience.users.tolist()
-    agent = RoundsAgent(Popularity(data), MaxEntropy(data))
+    agent = RoundsAgent(RoundsConfig(), Popularity(data), MaxEntropy(data))
     first, second = (simulate(agent, population, Split.TEST, 200, 3) for _ in range(2))
     assert len(first) == 200 and first.equals(second)
 

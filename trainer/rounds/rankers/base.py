@@ -5,23 +5,23 @@ from typing import TYPE_CHECKING
 
 from torch import Tensor, nn
 
+from trainer.core.game import Audience
 from trainer.core.tensors import DatasetTensors
-from trainer.recommenders.base import Audience
 from trainer.rounds.state import Rounds
 
 if TYPE_CHECKING:
-    from trainer.rounds.rankers.lesson import RankerLesson
+    from trainer.rounds.rankers.training import RankerData
 
 
 class Ranker(nn.Module, ABC):
     reads_history = False  # as for a `Recommender`
-    weights_of: str | None = None  # the ranker whose trained weights this one uses
+    trained_as: "type[Ranker] | None" = None  # the ranker whose trained weights this one uses
 
     def __init__(self, data: DatasetTensors) -> None:
         super().__init__()
         self.data = data
 
-    def fit(self, lesson: "RankerLesson") -> None:
+    def fit(self, training: "RankerData") -> None:
         """Nothing to learn, unless a ranker says otherwise."""
 
     def profile(self, audience: Audience) -> Tensor:

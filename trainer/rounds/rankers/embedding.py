@@ -9,11 +9,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from trainer.core.game import Audience
 from trainer.core.tensors import DatasetTensors
 from trainer.data.ontology import Indices
-from trainer.recommenders.base import Audience, embedding
+from trainer.recommenders.base import embedding
 from trainer.rounds.rankers.base import Ranker
-from trainer.rounds.rankers.lesson import Moments, RankerLesson
+from trainer.rounds.rankers.training import Moments, RankerData
 from trainer.rounds.state import YES, Rounds, Transcript
 
 
@@ -64,24 +65,24 @@ class EmbeddingRanker(Ranker):
         tables = self.tables()
         return self.query(rounds.profile, rounds, tables) @ tables.values.T
 
-    def fit(self, lesson: RankerLesson) -> None:
+    def fit(self, training: RankerData) -> None:
         def dev_scores(users: Indices, moments: Moments) -> Tensor:
             tables = self.tables()
             return self.query(self.user_vectors(users), moments, tables) @ tables.items.T
 
-        loss, dev_score = partial(self.loss, lesson), partial(lesson.dev_hits, dev_scores)
-        lesson.train(self.stage, self, loss, dev_score, self.rate, self.decays)
+        loss, dev_score = partial(self.loss, training), partial(training.dev_hits, dev_scores)
+        training.train(self.stage, self, loss, dev_score, self.rate, self.decays)
 
-    def loss(self, lesson: RankerLesson) -> Tensor:
-        data, rng, tables = self.data, lesson.rng, self.tables()
-        pairs = lesson.draw(lesson.liked, self.batch)
-        moments, targets = lesson.moments_about(pairs.items), data.tensor(pairs.items)
+    def loss(self, training: RankerData) -> Tensor:
+        data, rng, tables = self.data, training.rng, self.tables()
+        pairs = training.draw(training.liked, self.batch)
+        moments, targets = training.moments_about(pairs.items), data.tensor(pairs.items)
         query = self.query(tables.users.index_select(0, data.tensor(pairs.users)), moments, tables)
 
         anything = data.tensor(rng.integers(data.n_items, size=(len(pairs), self.item_negatives)))
         rivals = moments.rivals[:, torch.randperm(moments.rivals.shape[1])]
         losses = [
-            _pairwise(query, tables.items, targets, items, lesson.untouched(pairs.users, items))
+            _pairwise(query, tables.items, targets, items, training.untouched(pairs.users, items))
             for items in (anything, rivals[:, : self.candidate_negatives])
             if items.numel()
         ]

@@ -16,7 +16,8 @@ from torch import Tensor
 
 from trainer.data.ontology import Ontology
 from trainer.errors import reading
-from trainer.trackers.base import Belief, TrackerLesson, Utterance
+from trainer.language.schemas import SchemaMix
+from trainer.trackers.base import Belief, TrackerData, Utterance
 from trainer.trackers.matcher.describer import Describer
 from trainer.trackers.matcher.examples import Situated, examples_of, situate
 from trainer.trackers.matcher.memory import Layout, Reading
@@ -26,10 +27,10 @@ from trainer.trackers.matcher.vocabulary import Vocabulary
 
 SETTINGS, WEIGHTS = "matcher.json", "matcher.safetensors"
 STAGE = "Tracker"
-TURNS_PER_FACET = 1000  # of a lesson's distinct turns
+TURNS_PER_FACET = 1000  # of the distinct turns
 LEAST_TURNS = 6000
 PRIMER_TURNS = 5000
-PRIMER_WEIGHT = 0.3  # of a primer's turn, beside one of the lesson's
+PRIMER_WEIGHT = 0.3  # of a primer's turn, beside one of the data's
 REAL_WEIGHT = 8  # of a person's turn, beside a simulated one
 BATCH = 2000  # utterances whose features are held at once
 
@@ -41,6 +42,8 @@ class _Saved(BaseModel):
 
 
 class MatcherTracker:
+    TRAINING_MIX = SchemaMix(), 5
+
     def __init__(
         self, ontology: Ontology, vocabulary: Vocabulary, scorer: Scorer, device: torch.device
     ) -> None:
@@ -54,25 +57,25 @@ class MatcherTracker:
         return type(self), self._makings
 
     @classmethod
-    def fit(cls, lesson: TrackerLesson) -> Self:
-        return cls._taught(lesson, Vocabulary(), Scorer.untrained())
+    def fit(cls, training: TrackerData) -> Self:
+        return cls._taught(training, Vocabulary(), Scorer.untrained())
 
-    def extended(self, lesson: TrackerLesson) -> Self:
-        # The temperature stays: this lesson's dev part may hold no language that is new.
-        return self._taught(replace(lesson, dev=[]), self._vocabulary, self._scorer)
+    def extended(self, training: TrackerData) -> Self:
+        # The temperature stays: this data's dev part may hold no language that is new.
+        return self._taught(replace(training, dev=[]), self._vocabulary, self._scorer)
 
     @classmethod
-    def _taught(cls, lesson: TrackerLesson, vocabulary: Vocabulary, scorer: Scorer) -> Self:
-        ontology, rng = lesson.ontology, random.Random(lesson.seed)
-        share = 0.5 if lesson.quick else 1
+    def _taught(cls, training: TrackerData, vocabulary: Vocabulary, scorer: Scorer) -> Self:
+        ontology, rng = training.ontology, random.Random(training.seed)
+        share = 0.5 if training.quick else 1
         limit = int(share * max(LEAST_TURNS, TURNS_PER_FACET * ontology.n_facets))
-        train = situate(rng.sample(lesson.train, len(lesson.train)), limit)
-        real = situate(lesson.real, limit=math.inf)
-        lesson.progress(STAGE, 0, None)
+        train = situate(rng.sample(training.train, len(training.train)), limit)
+        real = situate(training.real, limit=math.inf)
+        training.progress(STAGE, 0, None)
         turns = [turn for turn, _ in [*real, *train]]
-        vocabulary = vocabulary.extended(ontology, turns, lesson.aliases, insist_on=len(real))
+        vocabulary = vocabulary.extended(ontology, turns, training.aliases, insist_on=len(real))
         describer = Describer(ontology, vocabulary)
-        lesson.progress(STAGE, 0.2, None)
+        training.progress(STAGE, 0.2, None)
         primer = Primer(ontology, vocabulary.aliases_by_value, rng)
         primed = (Situated(primer.turn(), {}) for _ in range(int(share * PRIMER_TURNS)))
         examples = [
@@ -80,11 +83,11 @@ class MatcherTracker:
             *examples_of(ontology, describer, train),
             *examples_of(ontology, describer, primed, PRIMER_WEIGHT),
         ]
-        lesson.progress(STAGE, 0.6, None)
-        dev = list(examples_of(ontology, describer, situate(lesson.dev, limit // 4)))
+        training.progress(STAGE, 0.6, None)
+        dev = list(examples_of(ontology, describer, situate(training.dev, limit // 4)))
         scorer = scorer.trained(examples).calibrated(dev)
-        lesson.progress(STAGE, 1, None)
-        return cls(ontology, vocabulary, scorer, lesson.device)
+        training.progress(STAGE, 1, None)
+        return cls(ontology, vocabulary, scorer, training.device)
 
     def save(self, folder: Path) -> None:
         scorer = self._scorer

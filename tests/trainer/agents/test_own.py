@@ -1,0 +1,109 @@
+"""One's own agent or user is a file outside Facetalk, and every command takes it."""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from trainer.core.agent import agent_for
+from trainer.core.parts import PartCache
+from trainer.settings import GAMES, USERS, TrainSettings
+
+EXAMPLES = Path(__file__).parents[3] / "examples"
+NAME = "own_agent:Confident"
+
+
+@pytest.fixture
+def own_folder(tmp_path, monkeypatch):
+    """A copy of the examples, which a test may edit."""
+    folder = shutil.copytree(EXAMPLES, tmp_path / "mine")
+    monkeypatch.syspath_prepend(folder)
+    yield folder
+    for name in ("own_agent", "own_user"):
+        sys.modules.pop(name, None)
+
+
+@pytest.fixture
+def train(trainer, sample_dataset, sample_run, sample_parts, tmp_path, own_folder):
+    def train(*options, **how):
+        words = "train", sample_dataset.folder, "--quick", "--parts", sample_parts, "--json"
+        return trainer(*words, "--out", tmp_path / "run", "--agent", *options, **how)
+
+    return train
+
+
+def test_it_is_trained_evaluated_and_talked_to(train, trainer, tmp_path):
+    run, dialogues = tmp_path / "run", tmp_path / "dialogues.jsonl"
+    train(NAME, "--set", "looked_at=5")
+    record = json.loads((run / "run.json").read_text())
+    assert record["config"]["looked_at"] == 5 and len(record["curves"]["Threshold"]) == 3
+    figures = json.loads(trainer("evaluate", run, "--dialogues", 500, "--json"))
+    assert figures["agent"] == NAME and figures["success_rate"] > 0.7
+    assert "Thai" in trainer("chat", run, says="Thai food\n")
+    dialogues.write_text('{"turns": [{"speaker": "user", "text": "Thai food"}]}')
+    assert len(json.loads(trainer("reply", run, dialogues, "--count", 7))["ranking"]) == 7
+
+
+def test_it_gets_a_row_where_its_game_is_compared(
+    trainer, own_folder, sample_dataset, sample_run, sample_parts, tmp_path, monkeypatch
+):
+    monkeypatch.setattr("trainer.reproduce.dissertation.CHAPTER_4", [])
+    monkeypatch.setattr("trainer.reproduce.dissertation.CHAPTER_5", [])
+    (tmp_path / "parts").symlink_to(sample_parts)
+    words = sample_dataset.folder, "--out", tmp_path, "--quick", "--jobs", 1, "--agent", NAME
+    trainer("reproduce", "table-5.2", *words)
+    table = pd.read_csv(tmp_path / "table-5.2.csv").set_index(["row", "column"])["value"]
+    assert table[NAME, "Success"] > 0.7
+    assert "none of these experiments" in trainer("reproduce", "table-3.1", *words, fails=True)
+
+
+def test_an_edit_trains_again_what_it_could_change(own_folder, sample_run, sample_parts):
+    settings, source = TrainSettings(agent=NAME, quick=True), own_folder / "own_agent.py"
+
+    def parts():
+        cache = PartCache(sample_run.data, sample_run.templates, sample_parts)
+        return agent_for(settings).fit(cache, settings)
+
+    def changed_since(before):
+        return [name for name, folder in parts().items() if folder != before[name]]
+
+    (own_folder / "own_numbers.py").write_text("LIMIT = 1\n")
+    first = parts()
+    assert changed_since(first) == []
+    source.write_text(source.read_text() + "from own_numbers import LIMIT\n")
+    assert changed_since(first) == ["policy"]
+    second = parts()
+    (own_folder / "own_numbers.py").write_text("LIMIT = 2\n")
+    assert changed_since(second) == ["policy"]
+
+
+def test_its_user_is_met_by_any_agent_of_the_game(trainer, sample_run, own_folder):
+    words = "evaluate", sample_run.folder, "--dialogues", 500, "--list-length", 1, "--json"
+    usual, bored = (json.loads(trainer(*words, "--user", u)) for u in ("patient", "own_user:Bored"))
+    assert bored["average_turns"] <= 2 < usual["average_turns"]
+    assert bored["left_rate"] > 0.05 > usual["left_rate"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["nowhere:Confident"], "No module named 'nowhere'; run the command in its folder"),
+        (["own_agent:AskUntilSure"], "is not a subclass of trainer.core.agent.Agent"),
+        ([NAME, "--user", "yes-no"], "plays the facet game"),
+        ([NAME, "--set", "looked_at=many"], "looked_at: must be a whole number"),
+        ([NAME, "--set", "looked=3"], "its config has hide_seen, tracker"),
+        ([NAME, "--user", "own_agent:Confident"], "is not a subclass"),
+    ],
+)
+def test_mistakes_are_named(train, options, cause):
+    assert cause in train(*options, fails=True)
+
+
+@pytest.mark.parametrize("game", GAMES, ids=lambda game: game.name)
+def test_every_built_in_name_is_an_agent_of_its_game(game):
+    for name in game.agents:
+        settings = TrainSettings(agent=name.replace("@K", "@2"), user=USERS[game.usual_user])
+        assert agent_for(settings).configure(settings).tracker

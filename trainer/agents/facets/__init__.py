@@ -1,0 +1,1 @@
+"""Agents that ask about facets, and then show one list."""

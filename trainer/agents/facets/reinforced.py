@@ -1,0 +1,37 @@
+"""What the facet agents with a policy network share: its state, and learning by reinforcement."""
+
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+import torch
+from typing_extensions import TypeVar
+
+from trainer.agents.facets.base import FacetAgent, FacetConfig
+from trainer.core.fitting import Schedule, descend
+from trainer.policies.a3c import asynchronous_rounds
+from trainer.policies.network import StateName
+from trainer.policies.training import PolicyTrainer
+
+
+class NetworkConfig(FacetConfig):
+    policy: StateName  # the state that the network sees
+    learning_rate: float = 0.001
+
+
+ConfigT = TypeVar("ConfigT", bound=NetworkConfig, default=Any)
+
+
+class ReinforcedAgent(FacetAgent[ConfigT]):
+    def fit_policy(self, trainer: PolicyTrainer) -> None:
+        config, practice = self.config, trainer.practice()
+        optimizer = torch.optim.RMSprop(self.policy.parameters(), config.learning_rate, eps=1e-6)
+        rounds = 40 if trainer.effort == 1 else 16  # which bounds the time on a large catalog
+        schedule = Schedule(100, 4) if trainer.settings.quick else Schedule(100, rounds, 3, 1, 0.03)
+        loss = partial(practice.loss, critic=config.algorithm == "actor-critic")
+        with (
+            asynchronous_rounds(self, practice, optimizer, schedule.steps)
+            if config.algorithm == "a3c"
+            else nullcontext(descend(optimizer, loss, schedule.steps))
+        ) as train_round:
+            trainer.train(optimizer, train_round, schedule)

@@ -1,0 +1,1 @@
+"""Agents that ask yes/no questions, and show list after list."""

@@ -1,0 +1,22 @@
+"""The one step from a run of format 1 to today's. A stored run itself never changes."""
+
+from typing import Any
+
+# The posterior recommender's first runs lack these. Each starts as zeros, which is neutral.
+LATER_WEIGHTS = {
+    *("prior.liked_encoder", "prior.liked_decoder", "prior.least_liked", "prior.liked_blend"),
+    *("likelihood.volunteering_odds", "likelihood.evenness"),
+}
+
+
+def upgraded(record: Any) -> Any:
+    """Format 1 named an agent's parts in a `recipe`, where a run now has the agent's config."""
+    recipe = isinstance(record, dict) and record.get("recipe")
+    if not isinstance(recipe, dict):
+        return record
+    kept = {"tracker", "hide_seen"}
+    if record.get("settings", {}).get("user", {}).get("name") == "yes-no":
+        kept.add("drop_refused")
+    elif recipe.get("policy") in ("belief", "ranking", "compact"):
+        kept |= {"policy", "algorithm"}
+    return record | {"config": {name: recipe[name] for name in recipe if name in kept}}

@@ -1,0 +1,139 @@
+"""Keeps each trained part on disk, so that none is ever trained twice."""
+
+import hashlib
+import json
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from filelock import FileLock
+from pydantic import BaseModel
+from safetensors.torch import load_model, save_model
+from torch import nn
+
+from trainer.common import storage
+from trainer.common.progress import Progress, quietly
+from trainer.core.code import Code, source_digest
+from trainer.core.fitting import seeded
+from trainer.core.older_runs import LATER_WEIGHTS
+from trainer.core.tensors import DatasetTensors
+from trainer.errors import InputError
+from trainer.language.templates import TemplateSet
+from trainer.settings import TrainSettings
+
+T = TypeVar("T")
+Model = TypeVar("Model", bound=nn.Module)
+Parts = dict[str, Path]  # an agent's folders, by their names in a run
+
+PART = "trained part"
+TRACKER, LIVE_TRACKER, RECOMMENDER, POLICY = "tracker", "live-tracker", "recommender", "policy"
+WEIGHTS, LOG = "weights.safetensors", "log.json"
+
+
+class PartLog(BaseModel):
+    seconds: float = 0
+    curves: dict[str, list[float]] = {}  # each stage's figure on dev, round by round
+
+
+class Inputs:
+    """A dataset and its templates, and what this process has made of them."""
+
+    def __init__(self, data: DatasetTensors, templates: TemplateSet) -> None:
+        self.data, self.templates = data, templates
+        self._made: dict[object, Any] = {}
+
+    def once(self, key: object, make: Callable[[], T]) -> T:
+        if key not in self._made:
+            with seeded(0):  # or later draws would depend on whether it had been made before
+                self._made[key] = make()
+        return self._made[key]
+
+
+class PartCache(Inputs):
+    """Each part is named by all that it depends on and seeded on its own, so a part found on disk
+    is the part that would have been trained. That is how work is reused, and resumed."""
+
+    def __init__(
+        self,
+        data: DatasetTensors,
+        templates: TemplateSet,
+        folder: Path,
+        progress: Progress = quietly,
+    ) -> None:
+        super().__init__(data, templates)
+        self.folder, self.progress = folder, progress
+        self._inputs = [data.dataset.fingerprint, templates.model_dump_json()]
+
+    def part(
+        self,
+        name: str,
+        settings: TrainSettings,
+        code: Sequence[Code],
+        needs: Sequence[object],
+        build: Callable[[Path, Progress], object],
+    ) -> Path:
+        """The folder of the part that depends on `code` and `needs`; `build` fills a new one."""
+        source = source_digest(*code)
+        identity = json.dumps([self._inputs, settings.seed, settings.quick, source, needs])
+        folder = self.folder / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
+        if folder.exists():
+            return folder
+        log = PartLog()
+
+        def record(stage: str, done: float, score: float | None) -> None:
+            if score is not None:
+                log.curves.setdefault(stage, []).append(score)
+            self.progress(stage, done, score)
+
+        with FileLock(self.folder / ".locks" / folder.name):  # another process may be building it
+            if not folder.exists():
+                started = time.perf_counter()
+                with storage.writing_folder(folder, PART) as draft, seeded(settings.seed):
+                    build(draft, record)
+                    log.seconds = time.perf_counter() - started
+                    (draft / LOG).write_text(log.model_dump_json(), encoding="utf-8")
+        return folder
+
+    def model(
+        self,
+        make: Callable[[], Model],
+        settings: TrainSettings,
+        needs: Sequence[object],
+        train: Callable[[Model, Progress], object],
+    ) -> Path:
+        """The part for a model, shared by all that have the same class, shapes and numbers."""
+
+        def build(folder: Path, progress: Progress) -> None:
+            model = make().to(self.data.device)
+            with seeded(settings.seed):  # whatever else `make` drew
+                train(model, progress)
+            save_weights(model, folder)
+
+        with seeded(0):
+            model = make()
+        kind = type(model)
+        shapes = {name: list(weights.shape) for name, weights in model.state_dict().items()}
+        numbers = {name: x for name, x in vars(model).items() if isinstance(x, int | float | str)}
+        return self.part(kind.__name__, settings, [kind], [shapes, numbers, *needs], build)
+
+
+def save_weights(model: nn.Module, folder: Path) -> None:
+    save_model(model, str(folder / WEIGHTS))
+
+
+def load_weights(model: nn.Module, folder: Path) -> None:
+    try:
+        missing, unknown = load_model(model, folder / WEIGHTS, strict=False)
+        fits = not unknown and set(missing) <= LATER_WEIGHTS
+    except RuntimeError:  # their shapes differ
+        fits = False
+    if not fits:
+        raise InputError(
+            f"{folder}: these weights do not fit {type(model).__name__} as it is now written; "
+            "train the agent again"
+        )
+
+
+def read_log(folder: Path) -> PartLog:
+    return PartLog.model_validate_json((folder / LOG).read_bytes())
