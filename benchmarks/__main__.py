@@ -1,29 +1,18 @@
-import pkgutil
+from trainer.commands.program import Entry, Program
 
-import click
-
-from trainer.commands.common import Program
-
-COMMANDS = {
-    "speed": "benchmarks.speed:main",
-    "language": "benchmarks.language:main",
-    "aiming": "benchmarks.aiming:main",
-    "gold": "benchmarks.gold:main",
-    "fit-alignment": "benchmarks.fit_alignment:main",
-}
-
-
-class Benchmarks(Program):
-    """Imports only the command that is run, since some load torch."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
-        return pkgutil.resolve_name(COMMANDS[name]) if name in COMMANDS else None
-
-
-main = Benchmarks("benchmarks", help="Time every feature, or score the language parts.")
+main = Program(
+    "benchmarks",
+    {
+        "speed": Entry("benchmarks.speed:main", "Time features."),
+        "language": Entry("benchmarks.language:main", "Score the delexicalizer and the trackers."),
+        "aiming": Entry("benchmarks.aiming:main", "Count the work until every facet is covered."),
+        "gold": Entry("benchmarks.gold:main", "Count the validators whom gold questions stop."),
+        "fit-alignment": Entry(
+            "benchmarks.fit_alignment:main", "Print the delexicalizer's weights."
+        ),
+    },
+    help="Time every feature, or score the language parts.",
+)
 
 if __name__ == "__main__":
     main()

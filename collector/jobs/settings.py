@@ -9,7 +9,8 @@ from trainer.settings import GAMES, USERS, TrainSettings, usual_user
 # Built-in names only: what is typed into a page never chooses the code that the server imports.
 _AGENTS = dict.fromkeys(name for game in GAMES for name in game.agents if "@" not in name)
 if TYPE_CHECKING:
-    AgentName = UserName = str
+    AgentName = str
+    UserName = str
 else:
     AgentName, UserName = Literal[*_AGENTS], Literal[*USERS]
 

@@ -35,6 +35,7 @@ def in_child(action):
         assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) in (0, -signal.SIGKILL), said
         return json.loads(said) if said else None
     try:
+        sys.dont_write_bytecode = True  # on a full disk, Python leaves a module's cache cut short
         os.write(writer, json.dumps(action()).encode())
         os._exit(0)
     except BaseException as error:

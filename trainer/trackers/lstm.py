@@ -4,7 +4,7 @@ import itertools
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -29,7 +29,7 @@ UNMENTIONED, DONTKNOW, FIRST_VALUE = range(3)  # each facet's classes
 
 
 class LstmTracker(nn.Module):
-    TRAINING_MIX = PLAIN, 50
+    TRAINING_MIX: ClassVar = PLAIN, 50
 
     def __init__(self, ontology: Ontology, vocabulary: Sequence[str]) -> None:
         super().__init__()

@@ -6,7 +6,7 @@ import random
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 import torch
@@ -42,7 +42,7 @@ class _Saved(BaseModel):
 
 
 class MatcherTracker:
-    TRAINING_MIX = SchemaMix(), 5
+    TRAINING_MIX: ClassVar = SchemaMix(), 5
 
     def __init__(
         self, ontology: Ontology, vocabulary: Vocabulary, scorer: Scorer, device: torch.device
