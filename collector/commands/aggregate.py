@@ -4,11 +4,16 @@ from pathlib import Path
 
 import click
 
+from collector.sentences.aggregation import aggregate, agreement
+from collector.sentences.vote_files import read_votes, with_verdicts
 from trainer.commands.common import PATH, json_option, print_json, seed_option
+from trainer.common.storage import writing_file
 from trainer.common.wording import counted
+from trainer.data.cells import spreadsheet_safe
+from trainer.errors import InputError, reading
 
 
-@click.command("aggregate")
+@click.command()
 @click.argument("votes", type=PATH)
 @click.option("--out", type=PATH, help="Write the CSV here.  [default: standard output]")
 @seed_option
@@ -20,12 +25,6 @@ def aggregate_command(votes: Path, out: Path | None, seed: int, as_json: bool) -
     answer and confidence. From `export votes`, it leaves out the votes that are not counted, and
     gives the verdicts that the collector has reached.
     """
-    from collector.sentences.aggregation import aggregate, agreement
-    from collector.sentences.vote_files import read_votes, with_verdicts
-    from trainer.common.storage import writing_file
-    from trainer.data.cells import spreadsheet_safe
-    from trainer.errors import InputError, reading
-
     file = read_votes(votes)
     if out and out.exists() and out.samefile(votes):
         raise InputError(f"{out}: writing here would lose the votes; choose another file")

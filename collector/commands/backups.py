@@ -4,7 +4,10 @@ from pathlib import Path
 
 import click
 
+from collector import backups
 from collector.commands.common import ACTOR, in_app, in_new_app
+from collector.core.damage.finding import Damaged
+from collector.core.database import db
 from trainer.commands.common import PATH
 
 
@@ -13,10 +16,7 @@ from trainer.commands.common import PATH
 @in_app
 def backup(out: Path) -> None:
     """Copy the database, datasets and runs to a folder. The server may keep running."""
-    from collector.backups import back_up
-    from collector.core.damage.finding import Damaged
-
-    damaged = back_up(out)
+    damaged = backups.back_up(out)
     click.echo(f"Wrote {out}", err=True)
     if damaged:
         raise Damaged("The backup is whole, and holds the damaged rows as they are.", damaged)
@@ -27,10 +27,6 @@ def backup(out: Path) -> None:
 @in_new_app
 def restore(folder: Path) -> None:
     """Fill a new installation from a backup of either kind of database."""
-    from collector import backups
-    from collector.core.damage.finding import Damaged
-    from collector.core.database import db
-
     paused, damaged, refused = backups.restore(folder, ACTOR)
     db.session.commit()
     click.echo(f"Restored {folder}", err=True)
@@ -48,6 +44,3 @@ def restore(folder: Path) -> None:
         )
     if damaged:
         raise Damaged("Every row was restored, and the damaged ones still need repair.", damaged)
-
-
-COMMANDS = [backup, restore]

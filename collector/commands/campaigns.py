@@ -1,53 +1,43 @@
 """Commands that create campaigns and report on them."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from collector.commands.common import ACTOR, in_app, reading_app, report_each
-from collector.commands.options import settings_options
+from collector.commands.options import campaign_argument, settings_options
+from collector.core.errors import Refused
+from collector.models.campaigns import Campaign
+from collector.sentences.progress import funnel
+from collector.work import drafts
+from collector.work.campaigns import collection_of, collections, find_campaign
+from collector.work.paraphrase.creating import create_collection
 from collector.work.paraphrase.settings import CollectionSettings
 from collector.work.registry import kind_of
 from collector.work.settings import CampaignSettings
 from trainer.commands.common import json_option, report
 from trainer.errors import reading
 
-if TYPE_CHECKING:
-    from collector.models.campaigns import Campaign
 
-row_id = click.IntRange(1, 2**31 - 1)
-campaign_argument = click.argument("campaign_id", metavar="CAMPAIGN", type=row_id)
-
-
-@click.group()
-def campaign() -> None:
-    """Create, launch and follow campaigns."""
-
-
-@campaign.command()
+@click.command()
 @settings_options(CollectionSettings)
 @json_option
 @in_app
 def create(as_json: bool, **choices: Any) -> None:
     """Draft a paraphrase campaign and the validation campaign that follows it."""
-    from collector.work.paraphrase.creating import create_collection
-
     with reading("campaign"):
         settings = CollectionSettings(**choices)
     created = create_collection(settings)
     report({"paraphrase": created.id, "validation": created.validation_id}, as_json)
 
 
-@campaign.command()
+@click.command()
 @campaign_argument
 @settings_options(CollectionSettings, as_changes=True)
 @in_app
 def edit(campaign_id: int, **changes: Any) -> None:
     """Change settings of a draft collection. The others stay, and its tasks are drawn again."""
-    from collector.core.errors import Refused
-    from collector.work.campaigns import collection_of, find_campaign
-
     draft = collection_of(find_campaign(campaign_id))
     if kind_of(draft).settings is not CollectionSettings:
         raise Refused(
@@ -56,10 +46,7 @@ def edit(campaign_id: int, **changes: Any) -> None:
     edit_draft(draft, CollectionSettings, changes)
 
 
-def edit_draft(draft: "Campaign", model: type[CampaignSettings], changes: dict[str, Any]) -> None:
-    from collector.core.errors import Refused
-    from collector.work import drafts
-
+def edit_draft(draft: Campaign, model: type[CampaignSettings], changes: dict[str, Any]) -> None:
     given = {name: value for name, value in changes.items() if value not in (None, ())}
     if not given:
         raise Refused("Name at least one setting to change; `--help` lists them.")
@@ -69,21 +56,18 @@ def edit_draft(draft: "Campaign", model: type[CampaignSettings], changes: dict[s
     click.echo(f"Saved the draft {draft.id}.")
 
 
-@campaign.command()
+@click.command()
 @campaign_argument
 @click.argument("name")
 @in_app
 def rename(campaign_id: int, name: str) -> None:
     """Rename a collection or a study, with its validation."""
-    from collector.work import drafts
-    from collector.work.campaigns import collection_of, find_campaign
-
     found = collection_of(find_campaign(campaign_id))
     drafts.rename(found, name, ACTOR)
     click.echo(f"The {kind_of(found).called} {found.id} is now “{found.name}”.")
 
 
-@campaign.command()
+@click.command()
 @campaign_argument
 @click.confirmation_option(
     prompt="Delete it for good, with its validation and all that is in them?"
@@ -91,22 +75,16 @@ def rename(campaign_id: int, name: str) -> None:
 @in_app
 def delete(campaign_id: int) -> None:
     """Delete a draft or a rehearsal of a collection or a study, with its validation."""
-    from collector.work import drafts
-    from collector.work.campaigns import collection_of, find_campaign
-
     found = collection_of(find_campaign(campaign_id))
     drafts.delete(found, ACTOR)
     click.echo(f"Deleted the {kind_of(found).called} {found.id}, “{found.name}”.")
 
 
-@campaign.command("list")
+@click.command()
 @json_option
 @reading_app
 def list_campaigns(as_json: bool) -> None:
     """Show each collection, and how far it is."""
-    from collector.sentences.progress import funnel
-    from collector.work.campaigns import collections
-
     rows = [
         {"name": each.name, "dataset": each.dataset.name, "rehearsal": each.rehearsal}
         | {
@@ -118,23 +96,3 @@ def list_campaigns(as_json: bool) -> None:
         for each in collections()
     ]
     report_each(rows, as_json)
-
-
-@campaign.command()
-@campaign_argument
-@json_option
-@reading_app
-def variety(campaign_id: int, as_json: bool) -> None:
-    """Distinct-n of the accepted sentences, and BLEU and ROUGE among paraphrases of one schema."""
-    from collector.core.errors import Refused
-    from collector.sentences.variety import variety_of
-    from collector.work.campaigns import collection_of, find_campaign
-    from trainer.commands.variety import report_variety
-
-    found = variety_of(collection_of(find_campaign(campaign_id)))
-    if not found.sentences:
-        raise Refused(f"Campaign {campaign_id} has no accepted sentence yet.")
-    report_variety(found, as_json)
-
-
-COMMANDS = [campaign]

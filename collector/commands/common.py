@@ -5,16 +5,18 @@ import gc
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from flask import Flask
 
+from collector.app import create_app
+from collector.core.damage.finding import Damaged, blame, damage_met, is_unexplained
+from collector.core.damage.leaving_out import leaving_out_damage
+from collector.core.database import db, reporting_failures
 from collector.core.home import DEFAULT_HOME
 from trainer.commands.common import PATH, print_json, report
 from trainer.errors import InputError
-
-if TYPE_CHECKING:
-    from flask import Flask
 
 ACTOR = "command line"  # who the audit log says ran a command
 OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, garbage takes a quarter of an export
@@ -38,16 +40,12 @@ def report_each(rows: list[dict[str, Any]], as_json: bool) -> None:
         click.echo()
 
 
-def open_app(home: Path) -> "Flask":
-    from collector.app import create_app
-
+def open_app(home: Path) -> Flask:
     return create_app(home, os.environ.get("DATABASE_URL"))
 
 
 def fail_on_damage() -> None:
     """For a command that has given all that it could."""
-    from collector.core.damage.finding import Damaged, damage_met
-
     if found := damage_met():
         raise Damaged("Whatever needs a damaged row was left out.", found)
 
@@ -63,10 +61,6 @@ def in_app(
     @functools.wraps(command)
     def run(home: Path, **arguments: Any) -> None:
         gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-        from collector.core.damage.finding import blame, is_unexplained
-        from collector.core.damage.leaving_out import leaving_out_damage
-        from collector.core.database import db, reporting_failures
-
         if not creates and not home.is_dir():
             raise InputError(f"{home}: no such folder; name the installation with --home")
         with open_app(home).app_context(), reporting_failures():

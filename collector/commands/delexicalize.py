@@ -4,11 +4,16 @@ from pathlib import Path
 
 import click
 
+from collector.sentences.delexicalize.sentences import delexicalize
 from trainer.commands.common import PATH, print_json
 from trainer.common.wording import counted
+from trainer.data.dataset import load_dataset
+from trainer.language.templates import TemplateSet, distinct
+from trainer.language.turns import read_turns
+from trainer.language.values import Spelling, ontology_of_turns
 
 
-@click.command("delexicalize")
+@click.command()
 @click.argument("turns", type=PATH)
 @click.option("--dataset", type=PATH, help="Use this dataset's values, bins and aliases.")
 @click.option("--out", type=PATH, help="Also write the templates and aliases as a template set.")
@@ -19,12 +24,6 @@ def delexicalize_command(turns: Path, dataset: Path | None, out: Path | None) ->
     Prints a JSON line for each turn: its `template`, the `spans` of its values and, where the
     template is null, the `doubt`. The turns' own spans are ignored.
     """
-    from collector.sentences.delexicalize.sentences import delexicalize
-    from trainer.data.dataset import load_dataset
-    from trainer.language.templates import TemplateSet, distinct
-    from trainer.language.turns import read_turns
-    from trainer.language.values import Spelling, ontology_of_turns
-
     unmarked = [turn.model_copy(update={"spans": {}}) for turn in read_turns(turns)]
     ontology = load_dataset(dataset).catalog.ontology if dataset else ontology_of_turns(unmarked)
     result = delexicalize(ontology, list(map(Spelling(ontology).turn, unmarked)))

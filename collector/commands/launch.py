@@ -5,10 +5,16 @@ from typing import Any
 
 import click
 
-from collector.commands.campaigns import campaign, campaign_argument
 from collector.commands.common import ACTOR, in_app
-from collector.commands.options import Command
+from collector.commands.options import Command, campaign_argument
+from collector.core.amounts import parse_cents
+from collector.core.database import db
+from collector.models.campaigns import CampaignState
+from collector.payments import following, invites, launching, outbox, statements
+from collector.recruiters.mturk.batch import Columns
 from collector.recruiters.registry import DEFAULT_RECRUITER, RECRUITERS
+from collector.work.campaigns import find_campaign
+from collector.work.paraphrase.importing import import_batch
 from trainer.commands.common import PATH, json_option, print_json, report
 from trainer.errors import InputError, reading
 
@@ -27,7 +33,7 @@ def _recruiter_options(command: Command) -> Command:
     return command
 
 
-@campaign.command()
+@click.command()
 @campaign_argument
 @click.option(
     "--recruiter",
@@ -55,9 +61,6 @@ def _recruiter_options(command: Command) -> Command:
 @in_app
 def launch(campaign_id: int, dry_run: bool, yes: bool, as_json: bool, **choices: Any) -> None:
     """Show a campaign's cost, ask for confirmation, and open it. `serve` then recruits."""
-    from collector.payments import following
-    from collector.work.campaigns import find_campaign
-
     if any(choices[f"validation_{name}"] for name in following.OWN_TERMS):
         choices["with_validation"] = True
     priced = following.price(find_campaign(campaign_id), choices)
@@ -76,17 +79,13 @@ def launch(campaign_id: int, dry_run: bool, yes: bool, as_json: bool, **choices:
         click.echo(f"Campaign {campaign_id} is open.", err=True)
 
 
-def _add_state_command(name: str, state: str, summary: str) -> None:
-    @campaign.command(name, help=summary)
+def _moving_to(state: CampaignState, summary: str) -> click.Command:
+    @click.command(help=summary)
     @campaign_argument
     @in_app
     def command(campaign_id: int) -> None:
-        from collector.core.database import db
-        from collector.models.campaigns import CampaignState
-        from collector.payments import launching, outbox
-
         launched = launching.find_launch(campaign_id)
-        launching.set_state(launched, CampaignState(state), ACTOR)
+        launching.set_state(launched, state, ACTOR)
         db.session.commit()
         outbox.run_outbox()  # so that the platform hears of it even if no server is running
         db.session.refresh(launched)
@@ -97,21 +96,20 @@ def _add_state_command(name: str, state: str, summary: str) -> None:
             )
         click.echo(f"Campaign {campaign_id} is {state}.", err=True)
 
-
-_add_state_command("pause", "paused", "Admit nobody new for now. Those at work can finish.")
-_add_state_command("resume", "open", "Admit workers again after a pause.")
-_add_state_command("stop", "closed", "End recruiting for good. Those at work can finish.")
+    return command
 
 
-@campaign.command()
+pause = _moving_to(CampaignState.PAUSED, "Admit nobody new for now. Those at work can finish.")
+resume = _moving_to(CampaignState.OPEN, "Admit workers again after a pause.")
+stop = _moving_to(CampaignState.CLOSED, "End recruiting for good. Those at work can finish.")
+
+
+@click.command()
 @campaign_argument
 @click.argument("amount")
 @in_app
 def budget(campaign_id: int, amount: str) -> None:
     """Change a launched campaign's budget, and agree to spend up to that much."""
-    from collector.core.amounts import parse_cents
-    from collector.payments import launching, statements
-
     launched = launching.find_launch(campaign_id)
     with reading("budget"):
         cents = parse_cents(amount, launched.terms.currency)
@@ -119,17 +117,14 @@ def budget(campaign_id: int, amount: str) -> None:
     report(statements.summary(launched).figures, as_json=False)
 
 
-@campaign.command()
+@click.command()
 @campaign_argument
 @click.argument("names", nargs=-1)
 @json_option
 @in_app
 def invite(campaign_id: int, names: tuple[str, ...], as_json: bool) -> None:
     """Print a personal link for each name or, with no names, the link for anyone."""
-    from collector.payments import invites, statements
-    from collector.payments.launching import find_launch
-
-    launched = find_launch(campaign_id)
+    launched = launching.find_launch(campaign_id)
     made = invites.invite_people(launched, names) if names else [invites.open_invite(launched)]
     if halted := statements.summary(launched).halted:
         click.echo(halted, err=True)
@@ -139,7 +134,7 @@ def invite(campaign_id: int, names: tuple[str, ...], as_json: bool) -> None:
     return click.echo("\n".join(f"{name}\t{url}" for name, url in links.items()))
 
 
-@campaign.command("import-mturk")
+@click.command()
 @campaign_argument
 @click.argument("results", type=PATH)
 @click.option("--text", metavar="COLUMN", help="The sentences.  [default: the one Answer column]")
@@ -160,10 +155,6 @@ def import_mturk(
     campaign_id: int, results: Path, inform: tuple[str, ...], as_json: bool, **names: Any
 ) -> None:
     """Add the sentences of an old MTurk batch-results file to a campaign, for validation."""
-    from collector.recruiters.mturk.batch import Columns
-    from collector.work.campaigns import find_campaign
-    from collector.work.paraphrase.importing import import_batch
-
     if malformed := [pair for pair in inform if "=" not in pair]:
         raise InputError(f"--inform {malformed[0]}: write it as FACET=COLUMN")
     columns = Columns(inform=dict(pair.split("=", 1) for pair in inform), **names)

@@ -1,4 +1,4 @@
-"""A command's options, made from the same settings as its page's form."""
+"""Arguments that commands share, and options made from the same settings as a page's form."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,6 +12,10 @@ from trainer.errors import reading
 
 Command = Callable[..., None]
 IN_A_FILE = ("consent", "questions")  # texts of several lines
+
+row_id = click.IntRange(1, 2**31 - 1)
+campaign_argument = click.argument("campaign_id", metavar="CAMPAIGN", type=row_id)
+study_argument = click.argument("study_id", metavar="STUDY", type=row_id)
 
 
 def settings_options(

@@ -1,38 +1,27 @@
 """Commands for researchers' accounts and workers' data."""
 
-from typing import TYPE_CHECKING
-
 import click
 
+from collector import accounts
 from collector.commands.common import ACTOR, in_app, in_new_app
-
-if TYPE_CHECKING:
-    from collector.models.workers import Worker
-
-
-@click.group()
-def account() -> None:
-    """Manage who can log in."""
+from collector.models.workers import Worker
+from collector.people import blocking, erasure, identities
 
 
-@account.command()
+@click.command()
 @click.argument("name")
 @in_new_app
 def password(name: str) -> None:
     """Print a new password for NAME, creating the account if there is none."""
-    from collector import accounts
-
     click.echo(accounts.issue_password(name))
     accounts.audit(ACTOR, f"Issued a password for {name}")
 
 
-@account.command()
+@click.command()
 @click.argument("name")
 @in_app
 def remove(name: str) -> None:
     """Delete an account, and end its sessions."""
-    from collector import accounts
-
     accounts.remove_account(name)
     accounts.audit(ACTOR, f"Removed the account {name}")
 
@@ -47,8 +36,6 @@ def erase(worker: str, yes: bool) -> None:
     WORKER is a platform id, an invited or typed name, a completion code or a pseudonym. Every
     worker who goes by it is erased.
     """
-    from collector.people import erasure, identities
-
     found = identities.workers_named(worker, erased_too=True)
     if not yes and (present := [each for each in found if not each.erased_at]):
         click.confirm(f"Erase the data of {_listed(present)} for good?", abort=True, err=True)
@@ -66,8 +53,6 @@ def erase(worker: str, yes: bool) -> None:
 @in_app
 def block(worker: str, reason: str) -> None:
     """Give a worker no more tasks, and buy their votes again. What they did is still paid."""
-    from collector.people import blocking, identities
-
     for found in identities.workers_named(worker):
         click.echo(blocking.block(found, reason, ACTOR), err=True)
 
@@ -77,14 +62,9 @@ def block(worker: str, reason: str) -> None:
 @in_app
 def reinstate(worker: str) -> None:
     """Let a blocked worker work again, and count their votes again."""
-    from collector.people import blocking, identities
-
     for found in identities.workers_named(worker):
         click.echo(blocking.reinstate(found, ACTOR), err=True)
 
 
-def _listed(workers: "list[Worker]") -> str:
+def _listed(workers: list[Worker]) -> str:
     return ", ".join(f"{worker.pseudonym} ({worker.platform})" for worker in workers)
-
-
-COMMANDS = [account, block, reinstate, erase]

@@ -5,8 +5,13 @@ from pathlib import Path
 
 import click
 
+from collector import accounts, chores
+from collector.app import create_app
 from collector.commands.common import home_option, open_app
 from collector.core.chores import Chore
+from collector.core.database import db, reporting_failures
+from collector.demo import prepare, scripted
+from collector.web import server
 from trainer.commands.common import PATH
 
 PORT = click.IntRange(0, 65535)
@@ -19,11 +24,7 @@ PORT = click.IntRange(0, 65535)
 @click.option("--processes", type=click.IntRange(min=1), default=2, help="Serving processes.")
 def serve(home: Path, host: str, port: int, processes: int) -> None:
     """Run the app, with its background work. DATABASE_URL selects PostgreSQL."""
-    gc.disable()  # collecting garbage takes a quarter of the start; `server.serve` resumes it
-    from collector import accounts, chores
-    from collector.core.database import db, reporting_failures
-    from collector.web import server
-
+    gc.disable()  # for a quicker start; `server.serve` resumes it
     listener, address = server.listen(host, port)
     app = open_app(home)
     with app.app_context(), reporting_failures():
@@ -41,11 +42,6 @@ def serve(home: Path, host: str, port: int, processes: int) -> None:
 @click.option("--port", type=PORT, default=0, help="0 takes any free port.")
 def demo(home: Path, port: int) -> None:
     """Try the whole loop alone, on a sample catalog with scripted workers."""
-    from collector import chores
-    from collector.app import create_app
-    from collector.demo import prepare, scripted
-    from collector.web import server
-
     listener, address = server.listen("127.0.0.1", port)
     app = create_app(home)  # never DATABASE_URL: that one holds real data
     app.config["DEMO"] = True
@@ -54,6 +50,3 @@ def demo(home: Path, port: int) -> None:
     click.echo("The demo is ready. Open this address; Ctrl+C stops it.", err=True)
     click.echo(address + entrance)
     server.serve(app, listener, 1, [*chores.CHORES, Chore(scripted.keep_company, 1)])
-
-
-COMMANDS = [serve, demo]

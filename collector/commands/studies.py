@@ -6,44 +6,27 @@ from typing import Any
 
 import click
 
-from collector.commands.campaigns import edit_draft, row_id
+from collector.commands.campaigns import edit_draft
 from collector.commands.common import in_app, reading_app, report_each
 from collector.commands.exports import write_text
-from collector.commands.options import settings_options
-from collector.work.study.settings import Design, StudySettings
+from collector.commands.options import settings_options, study_argument
+from collector.work.study import exports, sizing
+from collector.work.study.corrections import count_waiting, send_all
+from collector.work.study.creating import create_study, find_study, studies
+from collector.work.study.outcomes import count_finished
+from collector.work.study.results import in_words, results_of
+from collector.work.study.settings import StudySettings
 from trainer.commands.common import PATH, json_option, report
 from trainer.errors import reading
 
-study_argument = click.argument("study_id", metavar="STUDY", type=row_id)
 
-
-@click.group()
-def study() -> None:
-    """Compare trained agents with people."""
-
-
-@study.command()
-@settings_options(Design)
-@json_option
-def size(as_json: bool, **choices: Any) -> None:
-    """Say how many dialogues it takes to detect a difference in success."""
-    from collector.work.study import sizing
-
-    with reading("study size"):
-        design = Design(**choices)
-    report(sizing.size(design), as_json)
-
-
-@study.command()
+@click.command()
 @click.argument("runs", nargs=-1, required=True)
 @settings_options(StudySettings, "runs")
 @json_option
 @in_app
 def create(as_json: bool, **choices: Any) -> None:
     """Draft a study of two or more RUNS, named as in `add run`."""
-    from collector.work.study import sizing
-    from collector.work.study.creating import create_study
-
     with reading("study"):
         settings = StudySettings(**choices)
     created = create_study(settings)
@@ -53,27 +36,21 @@ def create(as_json: bool, **choices: Any) -> None:
     report(ids | {"smallest_detectable_difference": shown}, as_json)
 
 
-@study.command()
+@click.command()
 @study_argument
 @click.argument("runs", nargs=-1)
 @settings_options(StudySettings, "runs", as_changes=True)
 @in_app
 def edit(study_id: int, **changes: Any) -> None:
     """Change the RUNS or settings of a draft. The others stay, and its tasks are drawn again."""
-    from collector.work.study.creating import find_study
-
     edit_draft(find_study(study_id).campaign, StudySettings, changes)
 
 
-@study.command("list")
+@click.command()
 @json_option
 @reading_app
 def list_studies(as_json: bool) -> None:
     """Show each study, and how far it is."""
-    from collector.work.study.corrections import count_waiting
-    from collector.work.study.creating import studies
-    from collector.work.study.outcomes import count_finished
-
     rows = [
         {"study": each.id, "validation": each.campaign.validation_id, "name": each.campaign.name}
         | {"state": each.campaign.state, "validation_state": each.campaign.parts[-1].state}
@@ -86,75 +63,31 @@ def list_studies(as_json: bool) -> None:
     report_each(rows, as_json)
 
 
-@study.command()
+@click.command()
 @study_argument
 @json_option
 @reading_app
 def results(study_id: int, as_json: bool) -> None:
     """Show each agent's figures, with people and simulated, and the tests between agents."""
-    from collector.work.study.creating import find_study
-    from collector.work.study.results import in_words, results_of
-
     found = results_of(find_study(study_id))
     report(asdict(found) if as_json else in_words(found), as_json)
 
 
-@study.command()
-@study_argument
-@click.argument("run")
-@click.option(
-    "--clip",
-    type=click.FloatRange(1, 1e12),
-    help="The clipped estimate's largest weight.  [default: the root of the number of dialogues]",
-)
-@json_option
-@reading_app
-def estimate(study_id: int, run: str, clip: float | None, as_json: bool) -> None:
-    """Estimate from the log how RUN, named as in `add run`, would have done with these people."""
-    from collector import library
-    from collector.models.library import StoredRun
-    from collector.work.study.creating import find_study
-    from collector.work.study.off_policy import estimate_run
-    from collector.work.study.results import line
-
-    found = estimate_run(find_study(study_id), library.find(StoredRun, run), clip)
-    if as_json:
-        report(asdict(found), as_json)
-        return
-    sizes = ("run", "dialogues", "matching", "effective_size", "mean_weight", "clip")
-    lines = {
-        found.measures[name]: {found.estimators[by]: line(name, each) for by, each in own.items()}
-        for name, own in found.estimates.items()
-    }
-    report({name: getattr(found, name) for name in sizes} | lines, as_json)
-    for note in found.notes:
-        click.echo(note)
-
-
-@study.command()
+@click.command()
 @study_argument
 @click.argument("table", type=click.Choice(["dialogues", "log", "results"]))
 @click.option("--out", type=PATH, required=True, help="The file: .csv or .jsonl.")
 @in_app
 def export(study_id: int, table: str, out: Path) -> None:
     """Write a row for each dialogue, turn or figure. Workers appear by pseudonym."""
-    from collector.work.study import exports
-    from collector.work.study.creating import find_study
-
     write_text(out, exports.export(find_study(study_id), table, out.suffix.lower().lstrip(".")))
 
 
-@study.command()
+@click.command()
 @study_argument
 @json_option
 @in_app
 def validate(study_id: int, as_json: bool) -> None:
     """Send the misread turns to the study's validation campaign."""
-    from collector.work.study.corrections import send_all
-    from collector.work.study.creating import find_study
-
     turns, sentences = send_all(find_study(study_id))
     report({"turns": turns, "sentences": sentences}, as_json)
-
-
-COMMANDS = [study]

@@ -6,14 +6,12 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
-from collector.commands.aggregate import aggregate_command
+from collector.__main__ import main
 from collector.sentences.aggregation import COLUMNS, aggregate, agreement
-from trainer.commands.common import Program
 
 
 def run(*arguments):
-    program = Program(commands=[aggregate_command])
-    return CliRunner().invoke(program, ["aggregate", *map(str, arguments)])
+    return CliRunner().invoke(main, ["aggregate", *map(str, arguments)])
 
 
 def votes_of(*rows):

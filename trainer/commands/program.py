@@ -1,5 +1,6 @@
 """The command line's frame, for both packages: commands load when they are called."""
 
+import gc
 import io
 import sys
 from collections import UserDict
@@ -19,7 +20,11 @@ class Entry(NamedTuple):
 
 class _LoadedOnUse(UserDict[str, Any]):
     def __getitem__(self, name: str) -> click.Command:
-        return resolve_name(self.data[name].command)
+        gc.disable()  # looking for garbage takes a quarter of the time of the imports
+        try:
+            return resolve_name(self.data[name].command)
+        finally:
+            gc.enable()
 
 
 class LazyGroup(click.Group):

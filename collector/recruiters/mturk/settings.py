@@ -27,12 +27,22 @@ Countries = Annotated[
 class MTurkSettings(RecruiterSettings):
     live: bool = Field(False, description="Use real money instead of the sandbox")
     countries: Countries = Field(
-        (), title="Countries", description="Two-letter codes, such as US,CA. Empty admits everyone."
+        (),
+        title="Countries",
+        description="Where workers may live, such as US,CA. By default, anywhere.",
     )
     min_approval_percent: int = Field(
-        0, ge=0, le=100, title="Approval rate", description="At least this percentage of HITs."
+        0,
+        ge=0,
+        le=100,
+        title="Approval rate",
+        description="The least percentage of a worker's HITs that were approved.",
     )
     min_approved: int = Field(
-        0, ge=0, le=1_000_000, title="Approved HITs", description="At least this many approved."
+        0,
+        ge=0,
+        le=1_000_000,
+        title="Approved HITs",
+        description="The fewest HITs that a worker has had approved.",
     )
     masters: bool = Field(False, description="Masters only, for a further 5%")
