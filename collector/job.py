@@ -38,7 +38,7 @@ class Attempt:
     stages: Json = field(default_factory=dict)  # replaced whole, since the heartbeat reads it
 
     def run(self) -> None:
-        threading.Thread(target=self._beat, daemon=True).start()
+        threading.Thread(target=self.beat, daemon=True).start()
         with self.app.app_context():
             job = db.session.get_one(Job, self.job_id)
             try:
@@ -58,7 +58,7 @@ class Attempt:
         curve = curve if score is None else [*curve, float(score)]
         self.stages = self.stages | {stage: {"done": done, "curve": curve}}
 
-    def _beat(self) -> None:
+    def beat(self) -> None:
         while True:
             try:
                 cancelled = self._report()

@@ -100,10 +100,10 @@ def _start(job: Job) -> None:
     attempt = db.session.connection().scalar(claim.returning(Job.attempt))
     db.session.commit()
     if attempt is not None:  # otherwise another process has just started it
-        _spawn(job.id, attempt)
+        spawn(job.id, attempt)
 
 
-def _spawn(job_id: int, attempt: int) -> None:
+def spawn(job_id: int, attempt: int) -> None:
     spare_cores = max(1, (os.cpu_count() or 1) - 1)  # workers' pages come first
     environment = {"OMP_NUM_THREADS": str(spare_cores), **os.environ}
     environment["DATABASE_URL"] = db.engine.url.render_as_string(hide_password=False)

@@ -12,6 +12,7 @@ from collector.work.paraphrase.creating import create_collection
 from collector.work.paraphrase.settings import CollectionSettings
 from tests.collector.browser import chromium, live_server, open_page  # noqa: F401
 from tests.collector.databases import database_url  # noqa: F401
+from tests.collector.jobs.running import jobs_held, jobs_inline  # noqa: F401
 from tests.collector.people import Researcher, Visitor
 from tests.collector.shortcuts import create_tables, shared_pages_and_cheap_passwords  # noqa: F401
 

@@ -18,11 +18,11 @@ from collector.models.tasks import Task
 from collector.models.workers import Worker
 from collector.sentences.harvest import harvest_new
 from collector.sentences.progress import funnel
+from tests.collector.core.test_damage import on_released
 from tests.collector.dashboard.pages import press
 from tests.collector.invariants import all_rows, check_work
 from tests.collector.payments.lab import Lab
 from tests.collector.people import rows
-from tests.collector.test_damage import on_released
 from tests.collector.test_faults import command, on_sqlite
 from tests.collector.test_lasting import stored  # noqa: F401
 

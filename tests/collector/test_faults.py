@@ -21,7 +21,7 @@ from collector.models.tasks import Lease
 from tests.collector.databases import DATABASES, fresh_database, on_sqlite
 from tests.collector.invariants import all_rows, check_work
 from tests.collector.people import Visitor, rows
-from tests.collector.test_leasing import ready_but_unserved
+from tests.collector.tasks.test_leasing import ready_but_unserved
 from tests.collector.test_serving import running
 
 PLENTY = {"dialogues": 300, "dialogues_per_bundle": 300, "votes_per_bundle": 5000, "aim": "uniform"}
@@ -158,11 +158,10 @@ def test_a_restore_overwrites_nothing_and_takes_no_damaged_backup(app, collect, 
 
 
 @on_sqlite
-def test_adding_a_dataset_again_repairs_its_copy(app, collect, researcher, sample_dataset):
-    collect()
+def test_adding_a_dataset_again_repairs_its_copy(app, researcher, sample_dataset):
     home = app.config["HOME"].folder
+    command("add", "dataset", sample_dataset.folder, "--home", home)
     next(home.glob("datasets/*/values.parquet")).unlink()
-    library.folders._load_dataset.cache_clear()
     assert (
         "values.parquet: missing, so this dataset is damaged" in researcher.get("/datasets/1").text
     )

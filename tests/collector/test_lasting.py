@@ -15,7 +15,7 @@ from collector.core.database import db
 from collector.models.sentences import Sentence
 from tests.collector.databases import DATABASES, fresh_database
 from tests.collector.people import Researcher, Visitor, rows
-from tests.collector.study.people import Participant
+from tests.collector.work.study.people import Participant
 from tests.fixtures.readings import read_dataset, read_run, read_yes_no_run
 from trainer.common import storage
 from trainer.data.dataset import load_dataset

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tests.collector.databases import on_postgresql
-from tests.collector.test_browser import begin, enter
+from tests.collector.pages.test_browser import begin, enter
 from trainer.language.templates import read_templates
 
 

@@ -4,7 +4,6 @@ import pytest
 from click.testing import CliRunner
 
 from collector.__main__ import main
-from collector.jobs import queue
 from collector.models.payments import Launch
 from collector.models.workers import Worker
 from tests.collector.people import rows
@@ -32,8 +31,7 @@ def test_blocking_and_reinstating(app, run, collect, arrive):
     assert rows(app, Worker)[0].stopped is None
 
 
-def test_queueing_and_cancelling_training(run, monkeypatch):
-    monkeypatch.setattr(queue, "_spawn", lambda job_id, attempt: None)
+def test_queueing_and_cancelling_training(run, jobs_held):
     assert "no dataset 'lunches'" in run("job train --name A --dataset lunches").output
     for name in "AB":
         assert run(f"job train --name {name} --dataset dataset --no-wait").exit_code == 0

@@ -9,7 +9,6 @@ from click.testing import CliRunner
 from collector.__main__ import main
 from collector.core.database import db
 from collector.dashboard.charts import axis
-from collector.jobs import queue
 from collector.models.campaigns import Campaign
 from collector.models.jobs import Job
 from collector.models.library import StoredRun
@@ -44,8 +43,7 @@ def run(app, database_url):
 
 
 @on_sqlite
-def test_a_second_click_makes_no_second_study_or_rehearsal(app, agents, researcher, monkeypatch):
-    monkeypatch.setattr(queue, "_spawn", lambda *_: None)
+def test_a_second_click_makes_no_second_study_or_rehearsal(app, agents, researcher, jobs_held):
     runs = [each.fingerprint for each in rows(app, StoredRun)[:2]]
     settings = {"name": "Twice", "contact": "us", "runs": runs, "simulated_dialogues": 200}
     settings |= {"dialogues": 4, "dialogues_per_worker": 2}

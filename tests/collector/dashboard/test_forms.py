@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field, ValidationError
 
 from collector.app import create_app
 from collector.core.database import db
-from collector.jobs import queue
 from collector.models.accounts import AuditEntry
 from collector.models.invites import Invite
 from collector.payments import launching
@@ -45,9 +44,8 @@ def test_a_repeat_gets_the_first_answer_from_any_server(app, database_url, resea
 
 @on_sqlite
 def test_every_form_that_links_lead_to_is_safe_to_repeat(
-    app, collect, open_study, researcher, monkeypatch
+    app, collect, open_study, researcher, jobs_held
 ):
-    monkeypatch.setattr(queue, "_spawn", lambda *_: None)
     campaign = collect(dialogues_per_bundle=1)
     open_study(draft=True, dialogues=4)
     with app.app_context():

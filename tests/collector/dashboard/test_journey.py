@@ -11,7 +11,7 @@ from collector.models.library import StoredRun
 from collector.sentences.harvest import harvest_new
 from tests.collector.databases import on_sqlite
 from tests.collector.people import Visitor, rows
-from tests.collector.study.conftest import with_rule
+from tests.collector.work.study.conftest import with_rule
 from trainer.runs import load_run
 
 EXAMPLES = Path(__file__).parents[3] / "examples"

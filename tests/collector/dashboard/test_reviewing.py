@@ -18,7 +18,7 @@ from collector.sentences.harvest import harvest_new
 from collector.sentences.prompts import prompt_for
 from collector.tasks.leasing import tasks_wanted
 from tests.collector.people import Visitor, rows
-from tests.collector.validators import wrong_vote
+from tests.collector.work.validation.validators import wrong_vote
 from trainer.language.turns import Schema
 
 SAID = {

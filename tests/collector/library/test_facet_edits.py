@@ -44,7 +44,7 @@ def test_an_older_form_adds_to_the_edits_before_it(app, researcher):
 
 def test_two_edits_at_once_are_both_kept(app, researcher, monkeypatch):
     upload(researcher)
-    slower, written = prepare(researcher.get(COLOUR), "Save", label="shade"), facet_edits._written
+    slower, load = prepare(researcher.get(COLOUR), "Save", label="shade"), facet_edits.load_dataset
 
     def overtaken(*arguments):
         monkeypatch.undo()
@@ -53,9 +53,9 @@ def test_two_edits_at_once_are_both_kept(app, researcher, monkeypatch):
             edit = facet_edits.unedited(opened(app), "price").model_copy(update={"label": "cost"})
             facet_edits.revise(stored, "price", edit)
             db.session.commit()
-        return written(*arguments)
+        return load(*arguments)
 
-    monkeypatch.setattr(facet_edits, "_written", overtaken)
+    monkeypatch.setattr(facet_edits, "load_dataset", overtaken)
     slower()
     assert [newest(app, facet).label for facet in ("colour", "price")] == ["shade", "cost"]
 

@@ -11,8 +11,8 @@ from collector.payments.invites import open_invite
 from collector.payments.plan import Plan
 from collector.sentences import standing
 from tests.collector.databases import on_sqlite
+from tests.collector.pages.test_browser import PHONE, enter, press
 from tests.collector.people import Visitor, rows
-from tests.collector.test_browser import PHONE, enter, press
 
 
 def texts(app):

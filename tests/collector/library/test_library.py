@@ -31,11 +31,6 @@ def command(app):
     return lambda *words: CliRunner().invoke(main, [*map(str, words), *home])
 
 
-@pytest.fixture
-def no_processes(monkeypatch):
-    monkeypatch.setattr(queue, "_spawn", lambda job_id, attempt: None)
-
-
 def names(app, model=StoredDataset):
     return [each.name for each in rows(app, model)]
 
@@ -99,9 +94,7 @@ def test_renaming_keeps_a_dataset_whole_and_apart(app, collect, open_study, rese
     assert names(app) == ["Café/<b>", "Other"]
 
 
-def test_a_dataset_waits_for_its_training_and_its_id_is_not_used_again(
-    app, researcher, no_processes
-):
+def test_a_dataset_waits_for_its_training_and_its_id_is_not_used_again(app, researcher, jobs_held):
     delete = prepare(upload(researcher), "Delete the dataset")
     for name in ("First", "Second", "Second"):
         press(researcher.get("/runs/new"), "Start training", name=name)
@@ -155,9 +148,7 @@ def test_a_deletion_during_a_backup_leaves_the_backup_whole(
     assert (tmp_path / "backup" / "datasets" / stored.fingerprint / "items.parquet").exists()
 
 
-def test_runs_with_one_name_stay_apart(
-    app, researcher, command, run_folders, tmp_path, no_processes
-):
+def test_runs_with_one_name_stay_apart(app, researcher, command, run_folders, tmp_path, jobs_held):
     folders = [
         shutil.copytree(folder, tmp_path / name / "run") for name, folder in run_folders.items()
     ]

@@ -3,7 +3,7 @@
 from collector.models.studies import Dialogue, StudyTurn
 from collector.models.workers import PlaceState, Submission
 from tests.collector.people import rows
-from tests.collector.study.people import expire_leases, meet
+from tests.collector.work.study.people import expire_leases, meet
 
 
 def test_a_questionnaire_that_is_left_open_is_counted_once_and_kept(

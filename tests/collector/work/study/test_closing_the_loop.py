@@ -6,7 +6,7 @@ from collector.models.studies import Fault, StudyTurn
 from collector.sentences.standing import record_of
 from collector.work.study.faults import fault_in, news
 from tests.collector.people import rows
-from tests.collector.study.people import answer_to, meet, secrets_of
+from tests.collector.work.study.people import answer_to, meet, secrets_of
 from trainer.__main__ import main as trainer
 from trainer.chat.interview import Interview
 from trainer.core import talker

@@ -18,7 +18,7 @@ from collector.models.tasks import Task
 from tests.collector.payments.conftest import open_lab, prolific_lab, stand_in  # noqa: F401
 from tests.collector.payments.lab import Person
 from tests.collector.people import rows
-from tests.collector.test_leasing import at_once
+from tests.collector.tasks.test_leasing import at_once
 from tests.collector.test_serving import running
 
 pytestmark = pytest.mark.parametrize("database_url", ["postgresql"], indirect=True)

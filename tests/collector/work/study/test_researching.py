@@ -14,8 +14,8 @@ from collector.models.studies import Dialogue, Study, StudyTurn
 from collector.models.workers import Worker
 from collector.sentences import standing
 from tests.collector.people import rows
-from tests.collector.study.conftest import NAMES
-from tests.collector.study.people import expire_leases, meet, secrets_of
+from tests.collector.work.study.conftest import NAMES
+from tests.collector.work.study.people import expire_leases, meet, secrets_of
 from trainer.chat.interview import Interview
 from trainer.common import storage
 from trainer.core.run_record import KIND, RECORD

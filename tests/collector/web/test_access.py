@@ -13,7 +13,7 @@ from collector.web import throttle
 from tests.collector.databases import on_sqlite
 from tests.collector.invariants import all_rows
 from tests.collector.people import Researcher, Visitor, rows
-from tests.collector.validators import right_vote, wrong_vote
+from tests.collector.work.validation.validators import right_vote, wrong_vote
 from trainer import limits
 
 OPEN = {"/static/<path:filename>", "/login"}

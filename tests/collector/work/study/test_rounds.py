@@ -11,8 +11,8 @@ from collector.models.studies import Stage, Study
 from collector.work.study.exports import export
 from collector.work.study.off_policy import estimate_run
 from collector.work.study.results import results_of
-from tests.collector.study.people import expire_leases, meet, secrets_of
-from tests.collector.study.test_browser import PHONE, fits, log_in, press, say
+from tests.collector.work.study.people import expire_leases, meet, secrets_of
+from tests.collector.work.study.test_browser import PHONE, fits, log_in, press, say
 
 RUNS = ["posterior", "rule"]
 

@@ -6,13 +6,14 @@ import pytest
 
 from collector.app import create_app
 from collector.library import agents as loaded_agents
+from collector.models.library import StoredRun
 from collector.models.studies import Dialogue, Stage, StudyTurn
 from collector.models.tasks import Task
 from collector.models.workers import PlaceState, Submission
 from collector.work.study.targets import shown_of
 from tests.collector.people import rows
-from tests.collector.study.conftest import NAMES
-from tests.collector.study.people import answer_to, expire_leases, meet, secrets_of
+from tests.collector.work.study.conftest import NAMES
+from tests.collector.work.study.people import answer_to, expire_leases, meet, secrets_of
 from trainer.chat.interview import Interview
 from trainer.data.dataset import Split
 
@@ -178,7 +179,7 @@ def test_a_failing_agent_keeps_the_transcript_and_can_be_retried(
 def test_after_a_hung_agent_a_worker_may_go_on_or_finish(app, open_study, join, monkeypatch):
     monkeypatch.setattr(loaded_agents, "PATIENCE_SECONDS", 0.01)
     ann = join(open_study(questionnaire=True), "ann")
-    with loaded_agents._TURN:
+    with app.app_context(), loaded_agents.in_use(rows(app, StoredRun)[0]):
         assert "Task 2 of 2" in ann.begin().send(action="leave").text
         ann.begin().send(action="finish")
     assert rows(app, Submission)[0].state is PlaceState.NO_WORK

@@ -23,7 +23,7 @@ from collector.payments.plan import Plan
 from tests.collector.test_serving import field
 from trainer.errors import InputError
 
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 TABLES = {"items": "games.csv", "ratings": "ratings.csv"}
 CLIENT = "127.0.0.7"  # on loopback, but not the proxy's own address
 # `serve`, with one more page that says whom the app takes its visitor for.

@@ -14,7 +14,7 @@ from collector.dashboard.charts import axis
 from collector.jobs import queue
 from collector.models.jobs import Job, JobState
 from collector.models.library import StoredDataset, StoredRun
-from tests.collector.dashboard.conftest import wait_for
+from tests.collector.jobs.running import wait_for
 from tests.collector.people import rows
 
 
@@ -101,7 +101,7 @@ def test_the_server_loads_no_torch_to_start_a_job(app, train, tmp_path):
         import sys, collector.chores
         from collector.commands.common import open_app
         from collector.jobs import queue, settings, training
-        queue._spawn = lambda job_id, attempt: None
+        queue.spawn = lambda job_id, attempt: None
         with open_app(sys.argv[1]).app_context():
             chosen = settings.TrainingSettings(name="Agent", dataset="dataset")
             training.start_training(chosen, "ann")
@@ -110,8 +110,7 @@ def test_the_server_loads_no_torch_to_start_a_job(app, train, tmp_path):
     assert rows(app, Job)[0].state is JobState.RUNNING
 
 
-def test_a_silent_job_makes_way_for_the_next(app, train, monkeypatch):
-    monkeypatch.setattr(queue, "_spawn", lambda job_id, attempt: None)
+def test_a_silent_job_makes_way_for_the_next(app, train, jobs_held):
     train(), train(seed=1)
     with app.app_context():
         long_ago = time.time() - queue.SILENT_SECONDS - 1

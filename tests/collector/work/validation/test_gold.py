@@ -13,7 +13,7 @@ from collector.tasks.leasing import tasks_wanted
 from collector.work.validation.gold import make_gold
 from collector.work.validation.screening import GoldKind
 from tests.collector.people import Visitor, rows
-from tests.collector.validators import right_vote, task_of, wrong_vote
+from tests.collector.work.validation.validators import right_vote, task_of, wrong_vote
 from trainer.language.phrasebook import Phrasebook
 from trainer.language.speaker import Speaker
 from trainer.language.templates import TemplateSet

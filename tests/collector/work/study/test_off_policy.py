@@ -8,8 +8,8 @@ from collector.core.database import db
 from collector.models.library import StoredRun
 from collector.models.studies import Dialogue, StudyTurn
 from tests.collector.people import rows
-from tests.collector.study.conftest import NAMES
-from tests.collector.study.people import meet
+from tests.collector.work.study.conftest import NAMES
+from tests.collector.work.study.people import meet
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from collector.dashboard.login import entrance_path
 from collector.models.accounts import Account
 from tests.collector.databases import on_sqlite
 from tests.collector.people import rows
-from tests.collector.study.conftest import NAMES
-from tests.collector.study.people import answer_to, opening
+from tests.collector.work.study.conftest import NAMES
+from tests.collector.work.study.people import answer_to, opening
 
 PHONE = {"viewport": {"width": 360, "height": 700}}
 

@@ -6,7 +6,7 @@ from collector.models.campaigns import CampaignState
 from collector.work.study import simulated
 from collector.work.study.creating import create_study
 from collector.work.study.settings import StudySettings
-from tests.collector.study.people import Participant
+from tests.collector.work.study.people import Participant
 from trainer.settings import TrainSettings
 from trainer.training import train
 

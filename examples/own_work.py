@@ -1,0 +1,71 @@
+"""A kind of work of one's own: each task asks for a description of one item.
+
+Call `collector.work.registry.register(Describing())` before the app is created.
+"""
+
+import sqlalchemy as sa
+from flask import Blueprint, Flask
+from pydantic import BaseModel
+
+from collector import library
+from collector.core.database import Json, db
+from collector.core.errors import Refused
+from collector.core.text import tidy
+from collector.models.campaigns import Campaign
+from collector.models.library import StoredDataset
+from collector.models.tasks import Lease, LeaseState, Task
+from collector.models.workers import Submission, Worker
+from collector.work.base import WorkKind
+from collector.work.creating import Draft
+from collector.work.scripted import Form, Role
+from collector.work.settings import CampaignSettings
+
+
+class Settings(CampaignSettings):
+    dataset: str
+    items: int = 20
+
+
+class Description(BaseModel):
+    title: str
+    text: str  # empty until a worker has written it
+
+
+class Describer(Role):
+    def answer(self, lease: Lease, task: Task) -> Form:
+        return {"text": f"I have heard good things about {task.content['title']}."}
+
+
+class Describing(WorkKind):
+    name, settings, scripted = "describing", Settings, Describer
+    task, unit = "Describe {}", "item"
+    shapes = {"task.content": Description}
+
+    def install(self, app: Flask) -> None:
+        """Only because its page is outside Facetalk's own `templates/`."""
+        app.register_blueprint(Blueprint(self.name, __name__, template_folder="templates"))
+
+    def create(self, choices: Json, replaced: Campaign | None = None) -> Campaign:
+        settings = Settings(**choices)
+        draft = Draft(settings, library.find(StoredDataset, settings.dataset))
+        items = [{"title": title, "text": ""} for title in draft.catalog.titles[: settings.items]]
+        briefing = {"item": draft.catalog.ontology.item, "practice": [], "example": items[0]}
+        campaign = Campaign(**draft.shared, kind=self.name, bundle_size=2, briefing=briefing)
+        draft.store(campaign, [{"content": item} for item in items], replaced)
+        return campaign
+
+    def show(self, submission: Submission, task: Task) -> Json:
+        return {"prompt": task.content}
+
+    def answer(self, submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
+        if not (text := tidy(form.get("text", ""))):
+            raise Refused("Write a few words first.")
+        task.content = task.content | {"text": text}
+        submission.worked += 1
+        return True
+
+    def erase(self, worker: Worker) -> None:
+        theirs = sa.select(Task).join(Lease).filter_by(worker_id=worker.id, state=LeaseState.DONE)
+        theirs = theirs.join(Campaign, Campaign.id == Task.campaign_id).filter_by(kind=self.name)
+        for task in db.session.scalars(theirs).all():
+            task.content, task.open_slots = task.content | {"text": ""}, 1
