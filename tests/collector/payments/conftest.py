@@ -1,7 +1,9 @@
 from contextlib import contextmanager, nullcontext
 
 import pytest
+from click.testing import CliRunner
 
+from collector.__main__ import main
 from collector.app import create_app
 from collector.core.database import db
 from collector.models.payments import Launch
@@ -9,7 +11,7 @@ from collector.sentences import voice
 from collector.work.paraphrase import creating as writing
 from collector.work.validation import creating as voting
 from tests.collector.databases import DATABASES, fresh_database
-from tests.collector.payments.lab import Lab
+from tests.collector.payments.lab import PUBLIC_URL, Lab
 from tests.collector.people import rows
 from tests.standins.mturk import MTurkStandIn
 from tests.standins.prolific import ProlificStandIn
@@ -127,3 +129,16 @@ def mturk_lab(open_lab):
 def link_lab(open_lab):
     with open_lab("link") as lab:
         yield lab
+
+
+@pytest.fixture
+def run(app, monkeypatch):
+    monkeypatch.setenv("FACETALK_HOME", str(app.config["HOME"].folder))
+    monkeypatch.setenv("FACETALK_PUBLIC_URL", PUBLIC_URL)
+
+    def run(line, *more, fails=False, **options):
+        result = CliRunner().invoke(main, [*line.split(), *map(str, more)], **options)
+        assert isinstance(result.exception, SystemExit) if fails else not result.exception, result
+        return result
+
+    return run

@@ -1,6 +1,8 @@
-"""A worker's whole visit from each platform's site and back, in a browser."""
+"""A worker's whole visit from each platform's site and back, and the launch form, in a browser."""
 
 from playwright.sync_api import expect
+
+from tests.collector.dashboard.test_pages import entrance_of
 
 PHONE = {"viewport": {"width": 360, "height": 640}}
 
@@ -79,3 +81,17 @@ def test_prolific_start_work_and_go_back_on_a_phone(prolific_lab, open_page, liv
     (code,) = prolific.study["completion_codes"]
     assert prolific.submission_of("ANN")["entered_code"] == code["code"]
     assert lab.rounds(1).platform.paid("ANN") == [("pay", 200), ("bonus", 50)]
+
+
+def test_the_launch_form_shows_the_chosen_recruiters_settings(link_lab, researcher, open_page):
+    page = open_page(entrance_of(link_lab.app), **PHONE)
+    page.goto(f"/campaigns/{link_lab.draft().id}/launch")
+    own = {
+        "Links": page.get_by_text("You hand out the links"),
+        "Prolific": page.get_by_label("Prolific project"),
+        "MTurk": page.get_by_label("Masters only"),
+    }
+    for chosen in own:
+        page.get_by_role("radio", name=chosen).check()
+        assert [name for name, part in own.items() if part.is_visible()] == [chosen]
+        assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
