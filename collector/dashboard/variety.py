@@ -4,6 +4,7 @@ from flask import Blueprint, render_template
 
 from collector.dashboard.common import get_or_404
 from collector.models.campaigns import Campaign
+from collector.sentences.variety import variety_of
 from collector.work.campaigns import collection_of
 
 LATEST_SENTENCES, SCHEMAS_SHOWN = 2000, 50
@@ -13,8 +14,6 @@ blueprint = Blueprint("variety", __name__)
 
 @blueprint.get("/campaigns/<int:campaign_id>/variety")
 def show(campaign_id: int) -> str:
-    from collector.sentences.variety import variety_of  # here, so that the server starts sooner
-
     campaign = collection_of(get_or_404(Campaign, campaign_id))
     variety = variety_of(campaign, LATEST_SENTENCES)
     return render_template(

@@ -1,6 +1,6 @@
-"""Trains a run on what was collected, and measures it. Only a job's process loads torch here."""
+"""Trains a run on what was collected, and measures it."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import sqlalchemy as sa
 
@@ -12,7 +12,7 @@ from collector.core.database import Json, db
 from collector.core.errors import Refused
 from collector.jobs import queue
 from collector.jobs.settings import TrainingSettings
-from collector.library.agents import folder_of, open_run
+from collector.library import agents
 from collector.library.finding import lock_library
 from collector.library.naming import checked_name
 from collector.models.jobs import ACTIVE, Job, JobKind
@@ -22,9 +22,6 @@ from trainer.common.progress import Progress
 from trainer.data.ontology import Ontology
 from trainer.language.templates import TemplateSet
 from trainer.language.turns import Turn, as_list
-
-if TYPE_CHECKING:
-    from trainer.runs import Run
 
 MEASURED_DIALOGUES = 5000
 
@@ -67,11 +64,9 @@ def train_run(job: Job, progress: Progress) -> Json:
     progress("Gathering sentences", 1, None)
     progress("Tracker", 0, None)  # the default tracker reports no rounds
 
-    from trainer.training import train
-
     out = queue.scratch_of(job) / "run"
-    run = train(dataset, out, settings.for_trainer, templates, progress, turns=usable)
-    figures = _figures(run, progress)
+    run = agents.train(dataset, out, settings.for_trainer, templates, progress, usable)
+    figures = _figures(run.evaluate, progress)
     job.run = library.add_run(out, settings.name, rehearsal)  # in use, until the job has ended
     job.run.figures = figures
     unfit = len(turns) - len(usable)
@@ -81,7 +76,7 @@ def train_run(job: Job, progress: Progress) -> Json:
 
 def measure_run(job: Job, progress: Progress) -> Json:
     assert job.run
-    job.run.figures = _figures(open_run(folder_of(job.run)), progress)
+    job.run.figures = _figures(agents.open_run(agents.folder_of(job.run)).evaluate, progress)
     return {}
 
 
@@ -98,8 +93,8 @@ def _fits(turn: Turn, ontology: Ontology) -> bool:
     return values <= ontology.value_index.keys() and facets <= ontology.facet_index.keys()
 
 
-def _figures(run: "Run", progress: Progress) -> Json:
+def _figures(evaluate: Callable[..., Json], progress: Progress) -> Json:
     progress("Measuring", 0, None)
-    figures = run.evaluate(dialogues=MEASURED_DIALOGUES)
+    figures = evaluate(dialogues=MEASURED_DIALOGUES)
     progress("Measuring", 1, None)
     return figures

@@ -1,4 +1,4 @@
-"""The variety of a collection's language. Importing this takes a second, for the libraries."""
+"""The variety of a collection's language."""
 
 import sqlalchemy as sa
 

@@ -1,6 +1,6 @@
 """A study's results."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from flask import Blueprint, render_template, request
 
@@ -10,11 +10,9 @@ from collector.dashboard.studies.common import PREFIX, study_or_404
 from collector.models.library import StoredRun
 from collector.models.studies import Study
 from collector.work.study.measures import LABELS
+from collector.work.study.off_policy import OffPolicy, estimate_run
 from collector.work.study.outcomes import Ending
 from collector.work.study.results import FEW_WORKERS, Results, results_of, written, written_p
-
-if TYPE_CHECKING:
-    from collector.work.study.off_policy import OffPolicy
 
 MOST_REPLAYED = 2000  # dialogues, within the time that a page may take
 PLOTTED = ("success_rate", "average_return", "average_turns")
@@ -60,10 +58,7 @@ def show(campaign_id: int) -> str:
     )
 
 
-def _estimate(study: Study, run: str, dialogues: int) -> "OffPolicy":
-    # Imported here, so that a process that only collects never loads torch.
-    from collector.work.study.off_policy import estimate_run
-
+def _estimate(study: Study, run: str, dialogues: int) -> OffPolicy:
     stored = library.find(StoredRun, run)
     if dialogues > MOST_REPLAYED:
         command = f"python -m collector study estimate {study.id} {stored.fingerprint}"

@@ -7,11 +7,12 @@ import sqlalchemy as sa
 from collector import library
 from collector.core.database import Json, db
 from collector.core.errors import Refused
-from collector.library.agents import folder_of
+from collector.library.agents import folder_of, rank_rewards
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset, StoredRun
 from collector.models.studies import Arm, Study
 from collector.models.tasks import Task
+from collector.work.study import simulated
 from collector.work.study.settings import StudySettings
 from collector.work.study.targets import draw_targets, shown_of
 from collector.work.validation.creating import ValidatedDraft
@@ -33,10 +34,7 @@ def create_study(settings: StudySettings, replaced: Campaign | None = None) -> S
     if rules.game.several_lists and settings.explore:
         raise Refused("Only agents with one list can explore: off-policy estimates need those.")
 
-    # Imported here, so that a process that only collects never loads torch.
-    from collector.work.study.simulated import rank_rewards, simulate_run
-
-    simulations = [simulate_run(run, rules, settings.simulated_dialogues) for run in runs]
+    simulations = [simulated.simulate_run(run, rules, settings.simulated_dialogues) for run in runs]
     stored = _dataset_of(runs[0])
     dataset, draft = library.open_dataset(stored), ValidatedDraft(settings, stored)
     pairs, ontology = simulations[0].targets, dataset.catalog.ontology

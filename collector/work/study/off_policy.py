@@ -1,4 +1,4 @@
-"""How a run would have done with a study's people, from its log. Importing this loads torch."""
+"""How a run would have done with a study's people, from its log."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -1,23 +1,18 @@
-"""Replays a study's log with another run. Importing this loads torch."""
+"""Replays a study's log with another run."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
-import numpy as np
 import pandas as pd
 
 from collector.core.database import db
 from collector.core.errors import Refused
-from collector.library.agents import folder_of, open_run
+from collector.library import agents
 from collector.models.library import StoredRun
 from collector.models.studies import Arm, Dialogue, Study, StudyTurn
 from collector.models.tasks import Task
 from collector.work.study.outcomes import dialogues_of, outcomes
 from collector.work.study.replies import facet_of
-from trainer.chat.interview import Interview
-from trainer.chat.replay import LoggedDialogue, LoggedTurn, replay
-from trainer.data.catalog import Catalog
-from trainer.trackers.base import Utterance
 
 
 def replayed(study: Study, stored: StoredRun) -> pd.DataFrame:
@@ -27,15 +22,8 @@ def replayed(study: Study, stored: StoredRun) -> pd.DataFrame:
     if table.empty:
         raise Refused("No dialogue of this study has ended yet.")
 
-    def interview(run: StoredRun) -> Interview:
-        return Interview(open_run(folder_of(run)), study.rules)  # a copy, so that no chat waits
-
-    own, rng, replays = interview(stored), np.random.default_rng(0), {}
-    for arm in study.arms:
-        logger = own if arm.run_id == stored.id else interview(arm.run)
-        for number, dialogue in _logged(arm, own.data.catalog):
-            if number in table.index:
-                replays[number] = vars(replay(own, logger, dialogue, rng))
+    logs = ((arm.run, dict(_logged(arm, table.index))) for arm in study.arms)
+    replays = agents.replay(stored, study.rules, logs)
     return table.join(pd.DataFrame.from_dict(replays, orient="index"), how="inner")
 
 
@@ -52,7 +40,7 @@ def _check(study: Study, stored: StoredRun) -> None:
         )
 
 
-def _logged(arm: Arm, catalog: Catalog) -> Iterator[tuple[int, LoggedDialogue]]:
+def _logged(arm: Arm, counted: Container[int]) -> Iterator[tuple[int, agents.Log]]:
     user, target = (Task.content[key].as_string() for key in ("user", "item"))
     query = (
         dialogues_of(arm.study, Dialogue.id, user, target, Dialogue.items, StudyTurn)
@@ -64,13 +52,10 @@ def _logged(arm: Arm, catalog: Catalog) -> Iterator[tuple[int, LoggedDialogue]]:
     for (number, user, target, cards), rows in itertools.groupby(
         db.session.execute(query).all(), lambda row: row[:4]
     ):
-        turns = [
-            LoggedTurn(
-                Utterance(turn.text, turn.question, (*filter(None, [turn.requested]),)),
-                facet_of(turn.action),
-                {facet_of(action): chance for action, chance in turn.chances.items()},
-            )
-            for *_, turn in rows
-        ]
-        items = [catalog.item_index[card["id"]] for card in cards]
-        yield number, LoggedDialogue(user, catalog.item_index[target], turns, items)
+        if number in counted:
+            turns = [turn for *_, turn in rows]
+            said = [(t.text, t.question, (t.requested,) if t.requested else ()) for t in turns]
+            asked = [facet_of(turn.action) for turn in turns]
+            chances = [{facet_of(name): p for name, p in turn.chances.items()} for turn in turns]
+            items = [card["id"] for card in cards]
+            yield number, agents.Log(user, target, items, said, asked, chances)

@@ -11,7 +11,7 @@ from collector.models.library import StoredRun
 from collector.sentences.harvest import harvest_new
 from tests.collector.databases import on_sqlite
 from tests.collector.people import Visitor, rows
-from tests.collector.work.study.conftest import with_rule
+from tests.collector.work.study.conftest import rule_run
 from trainer.runs import load_run
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -162,7 +162,7 @@ def test_from_two_spreadsheets_to_a_study(app, open_page, tmp_path):
     (run,) = rows(app, StoredRun)
     assert run.record.collected_templates and run.record.real_turns and not run.rehearsal
     trained = load_run(app.config["HOME"].runs / run.fingerprint)
-    compare_and_study(page, with_rule(trained, "maxent@1", tmp_path / "second"))
+    compare_and_study(page, rule_run(trained.data.dataset, 1, tmp_path / "second"))
     follow(page, "Team")
     follow(page, "Audit log")
     sees(page, "Rejected sentences of campaign 1")

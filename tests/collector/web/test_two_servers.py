@@ -58,7 +58,7 @@ def test_they_keep_a_budget_and_each_tasks_quota(open_lab, start_servers):  # no
         assert [lab.way_back in page for page in at_once(Person.work, admitted)] == [True] * 6
         turns = [
             (task.id, step)
-            for task in rows(lab.app, Task, campaign_id=lab.campaign.id)
+            for task in rows(lab.app, Task, campaign_id=lab.campaign.id)[:6]
             for step in range(len(task.content["turns"]))
         ]
         assert sorted((s.task_id, s.step) for s in rows(lab.app, Sentence)) == turns

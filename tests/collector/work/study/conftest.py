@@ -14,16 +14,18 @@ NAMES = ["learned-agent", "rule-agent", "hasty-agent"]
 _simulations = {}
 
 
+def rule_run(dataset, facets, out, parts=None):
+    """The folder of an agent that asks until it knows so many facets."""
+    own = TrainSettings(agent="tests.own_agents:Rule", quick=True, config={"enough_facets": facets})
+    return train(dataset, out, own, device="cpu", parts=parts).folder
+
+
 @pytest.fixture(scope="session")
 def run_folders(sample_dataset, sample_run, sample_parts, tmp_path_factory):
     """The learned agent, one that asks until it knows three facets, and one that needs one."""
-    folders = [sample_run.folder]
-    for facets in (3, 1):
-        own = TrainSettings(
-            agent="tests.own_agents:Rule", quick=True, config={"enough_facets": facets}
-        )
-        out = tmp_path_factory.mktemp("rule") / "run"
-        folders.append(train(sample_dataset, out, own, device="cpu", parts=sample_parts).folder)
+    outs = {facets: tmp_path_factory.mktemp("rule") / "run" for facets in (3, 1)}
+    rules = [rule_run(sample_dataset, facets, out, sample_parts) for facets, out in outs.items()]
+    folders = [sample_run.folder, *rules]
     return dict(zip(NAMES, folders, strict=True))
 
 

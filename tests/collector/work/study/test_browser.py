@@ -99,7 +99,7 @@ def test_a_study_from_its_form_through_a_workers_phone_to_its_results(app, agent
     page.get_by_role("link", name="Misread").click()
     assert fits(page)
     page.get_by_role("button", name="to validation").click()
-    expect(page.get_by_text(re.compile("Turns sent to validation: [2-9]"))).to_be_visible()
+    expect(page.get_by_text(re.compile("have no likely meaning: [2-9]"))).to_be_visible()
 
 
 @on_sqlite

@@ -127,7 +127,7 @@ def test_a_chat_survives_a_reload_and_a_restart(app, open_study, join, database_
     ann = meet(app, join(open_study(), "ann"), "rule-agent").begin()
     ann.autosave(1, text="half a thou")
     question = ann.question
-    loaded_agents._loaded.cache_clear()
+    loaded_agents.in_memory.cache_clear()
     ann.client = create_app(app.config["HOME"].folder, database_url).test_client(use_cookies=False)
     assert ann.reload().question == question and ann.field("text") == "half a thou"
     ann.send(text=answer_to(question, ann.wanted))
