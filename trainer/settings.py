@@ -64,7 +64,8 @@ class UserSettings(Strict):
 
     model_config = ConfigDict(validate_default=True, allow_inf_nan=False)  # 0 and 0.0 are one
 
-    name: str = "impatient"
+    name: str = "impatient"  # a built-in one, any label, or a game's subclass as "module:Class"
+    like: str | None = None  # the built-in user that one of another name varies, if not impatient
     success_reward: float = Field(default=30, gt=0)  # C
     list_length: int = Field(default=30, ge=1)  # K
     turn_reward: float = -1  # r_c
@@ -80,11 +81,16 @@ class UserSettings(Strict):
     yes_reward: float = 0.01  # for the yes-no user, in place of `turn_reward` after a yes
     opens: bool = True  # whether the yes-no user volunteers a first value
 
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.like and self.like not in USER_KINDS:
+            raise ValueError(f"like: must be one of {', '.join(USER_KINDS)}")
+        return self
+
     @property
     def kind(self) -> "UserKind":
-        """A user with no entry plays the facet game: as the class that it names, if it does."""
-        own = self.name if OWN_CODE.fullmatch(self.name) else _FACET_USERS
-        return USER_KINDS.get(self.name) or UserKind(FACETS, own, IMPATIENT.but(name=self.name))
+        known = USER_KINDS.get(self.name) or USER_KINDS[self.like or IMPATIENT.name]
+        return known._replace(code=self.name) if OWN_CODE.fullmatch(self.name) else known
 
     @property
     def game(self) -> GameRules:

@@ -113,7 +113,9 @@ def person_at(kind, app, url):
 
 
 def test_every_format_has_an_archive():
-    formats = {f"format-{number}.tar.xz" for number in range(1, storage.FORMAT_VERSION + 1)}
+    formats = {
+        f"format-{number}.tar.xz" for number in range(1, max(storage.LATER_FORMATS.values()) + 1)
+    }
     assert formats <= {archive.name for archive in ARCHIVES}
 
 

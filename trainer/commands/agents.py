@@ -18,6 +18,7 @@ from trainer.commands.common import (
 )
 from trainer.common.progress import progress_bars
 from trainer.core.agent import agent_class
+from trainer.core.game import user_named
 from trainer.data.dataset import Split, load_dataset
 from trainer.errors import reading
 from trainer.language.templates import read_templates
@@ -25,12 +26,6 @@ from trainer.language.turns import read_turns
 from trainer.language.values import with_listed_spelling
 from trainer.runs import load_run
 from trainer.settings import GAMES, OWN_CODE, USERS, TrainSettings, UserSettings, usual_user
-
-
-def _user_named(_: click.Context, __: click.Parameter, name: str | None) -> UserSettings | None:
-    if name and name not in USERS and not OWN_CODE.fullmatch(name):
-        raise click.BadParameter(f"{name!r} is not one of {', '.join(USERS)}, or module:Class.")
-    return UserSettings(name=name).kind.settings if name else None
 
 
 def _fields(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -43,7 +38,7 @@ _AGENTS = [f"With the {game.usual_user} user: {', '.join(game.agents)}." for gam
 USER_OPTIONS = [
     click.option(
         "--user",
-        callback=_user_named,
+        callback=lambda _, __, name: user_named(name) if name else None,
         help=f"The simulated user: {', '.join(USERS)}, or your own as module:Class.",
     ),
     click.option(

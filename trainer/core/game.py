@@ -4,17 +4,18 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 import pandas as pd
 from torch import Tensor
 
+from trainer.core.code import load_class
 from trainer.core.tensors import ANONYMOUS, DatasetTensors
 from trainer.data.dataset import Pairs, Split
 from trainer.data.ontology import Indices
 from trainer.errors import InputError
-from trainer.settings import UserSettings
+from trainer.settings import OWN_CODE, USERS, GameRules, UserSettings
 
 Reading = Any  # an agent's own form of some utterances, a row for each
 
@@ -63,6 +64,7 @@ def leaving_turns(settings: UserSettings, count: int, rng: np.random.Generator) 
 class Game(ABC):
     """A dataset's pairs as the targets of one kind of simulated user."""
 
+    rules: ClassVar[GameRules]
     reading: Reading = None  # of all that these users can say, by the agent's tracker
     dev_dialogues = 6000  # for one look at dev
 
@@ -107,6 +109,16 @@ class Game(ABC):
 
     def drawn_rows(self, split: Split, dialogues: int, rng: np.random.Generator) -> Indices:
         return np.resize(rng.permutation(self.target_rows(split)), dialogues)
+
+
+def user_named(name: str) -> UserSettings:
+    """A built-in user or, with the usual settings of its game, one's own as "module:Class"."""
+    if name in USERS:
+        return USERS[name]
+    if not OWN_CODE.fullmatch(name):
+        raise InputError(f"{name!r} is not one of {', '.join(USERS)}, or module:Class")
+    usual = load_class(name, Game).rules.usual_user  # type: ignore[type-abstract]
+    return USERS[usual].but(name=name, like=usual)
 
 
 def with_strangers(pairs: Pairs, rng: np.random.Generator) -> Pairs:

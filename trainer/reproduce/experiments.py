@@ -10,7 +10,7 @@ from trainer.core.parts import PartCache
 from trainer.evaluation.dialogues import dialogue_measures
 from trainer.reproduce.results import Cell, compare
 from trainer.reproduce.sweeps import Sweep
-from trainer.reproduce.trials import Trial
+from trainer.reproduce.trials import Trial, pooled
 
 MEASURES = {"average_return": "Return", "average_turns": "Turns", "success_rate": "Success"}
 
@@ -33,14 +33,10 @@ Experiment = Callable[[Sweep], Plan]  # from the seeds and the quickness asked f
 
 def measured(trials: Iterable[Trial], cache: PartCache, measures: dict[str, str]) -> pd.DataFrame:
     """The trials' rows end to end: a `user`, and a column for each measure."""
-    tables = []
-    for trial in trials:
-        table = trial.measure(cache)
-        if "turns" in table:  # of dialogues, and not of ranks
-            columns = dialogue_measures(table)[list(measures)].rename(columns=measures)
-            table = columns.assign(user=table["user"])
-        tables.append(table)
-    return pd.concat(tables, ignore_index=True)
+    table = pooled(trials, cache)
+    if "turns" not in table:  # of ranks, and not of dialogues
+        return table
+    return dialogue_measures(table)[list(measures)].rename(columns=measures).join(table["user"])
 
 
 def comparison(

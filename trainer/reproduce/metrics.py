@@ -14,8 +14,8 @@ from trainer.reproduce.dissertation import RECOMMENDERS
 from trainer.reproduce.experiments import Experiment, Plan
 from trainer.reproduce.results import Cell, compare
 from trainer.reproduce.sweeps import Sweep
-from trainer.reproduce.tabulations import pooled, tabulations
-from trainer.reproduce.trials import RankingTrial
+from trainer.reproduce.tabulations import tabulations
+from trainer.reproduce.trials import RankingTrial, pooled
 from trainer.settings import TrainSettings
 
 K = 10

@@ -15,6 +15,7 @@ from trainer.evaluation.dialogues import round_measures, success_by_turn
 from trainer.reproduce.experiments import Experiment, Group, Plan
 from trainer.reproduce.results import Cell, compare
 from trainer.reproduce.sweeps import Sweep
+from trainer.reproduce.trials import pooled
 from trainer.rounds.agent import RoundsAgent
 from trainer.rounds.cold_start import simulate_visits, with_new_users
 from trainer.rounds.game import RoundsGame
@@ -47,10 +48,7 @@ def rounds_agent(cache: PartCache, settings: TrainSettings) -> RoundsAgent:
 
 
 def outcomes_of(group: Group, cache: PartCache) -> dict[str, pd.DataFrame]:
-    return {
-        row: pd.concat([trial.measure(cache) for trial in trials], ignore_index=True)
-        for row, trials in group.items()
-    }
+    return {row: pooled(trials, cache) for row, trials in group.items()}
 
 
 def table_cells(outcomes: Outcomes) -> list[Cell]:

@@ -9,7 +9,7 @@ from trainer.core.parts import PartCache
 from trainer.reproduce.experiments import Plan
 from trainer.reproduce.results import Cell, compare
 from trainer.reproduce.sweeps import Sweep
-from trainer.reproduce.trials import Trial
+from trainer.reproduce.trials import Trial, pooled
 
 Maker = Callable[..., pd.DataFrame]  # from the cache, the settings and its own choices
 
@@ -34,10 +34,6 @@ class Tabulation(Trial):
 def tabulations(base: Sweep, make: Maker, *choices: Hashable) -> list[Tabulation]:
     """One for each seed."""
     return [Tabulation(trial.settings, make=make, choices=choices) for trial in base.trials()]
-
-
-def pooled(trials: list[Tabulation], cache: PartCache) -> pd.DataFrame:
-    return pd.concat([trial.measure(cache) for trial in trials], ignore_index=True)
 
 
 def curves_plan(

@@ -1,6 +1,6 @@
 """The measurements that tables are made of. Each is stored, and is never made twice."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -99,3 +99,7 @@ class RankingTrial(Trial):
             return reciprocal_ranks_by_facets(recommender, game, *test, hide_seen=config.hide_seen)
 
         return self.stored(cache, [Trial], [folder.name, config.hide_seen], ranks)
+
+
+def pooled(trials: Iterable[Trial], cache: PartCache) -> pd.DataFrame:
+    return pd.concat([trial.measure(cache) for trial in trials], ignore_index=True)

@@ -11,6 +11,7 @@ from trainer.data.dataset import Pairs, Split
 from trainer.data.ontology import Indices
 from trainer.evaluation.dialogues import summarize_rounds
 from trainer.rounds.users import YesNoUsers
+from trainer.settings import ROUNDS
 
 # A ranker may remember dev pairs, so dev dialogues are held a part at a time, and it forgets that
 # part meanwhile.
@@ -23,7 +24,7 @@ def fold_of(dev_rows: Indices) -> Indices:
 
 
 class RoundsGame(Game):
-    users_class = YesNoUsers
+    rules, users_class = ROUNDS, YesNoUsers
     dev_dialogues = 2000
 
     def users(self, pairs: Pairs, rng: np.random.Generator, fold: int | None = None) -> YesNoUsers:

@@ -16,14 +16,14 @@ from trainer.data.ontology import Indices
 from trainer.evaluation.dialogues import summarize
 from trainer.language.phrasebook import Phrasebook
 from trainer.language.templates import TemplateSet
-from trainer.settings import UserSettings
+from trainer.settings import FACETS, UserSettings
 from trainer.simulation.repertoire import Repertoire
 from trainer.simulation.users import SimulatedUsers
 from trainer.trackers.base import Belief, Tracker
 
 
 class FacetGame(Game):
-    users_class = SimulatedUsers
+    rules, users_class = FACETS, SimulatedUsers
 
     @torch.no_grad()
     def __init__(

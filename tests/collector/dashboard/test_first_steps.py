@@ -1,13 +1,15 @@
 import io
+import json
 
 import pytest
 
 from collector import accounts
 from collector.core.database import db
 from collector.models.campaigns import Campaign
-from collector.models.library import StoredDataset
+from collector.models.library import StoredDataset, StoredRun
 from collector.models.tasks import Task
 from tests.collector.people import Researcher, rows
+from trainer.common import storage
 
 
 def folder_upload(folder, **replaced):
@@ -71,6 +73,17 @@ def test_a_wrong_upload_is_refused(app, researcher, sample_dataset, path, replac
     researcher.post(path, folder=folder_upload(sample_dataset.folder, **replaced))
     assert message in researcher.text and not rows(app, StoredDataset)
     assert not [*app.config["HOME"].datasets.iterdir(), *app.config["HOME"].runs.iterdir()]
+
+
+@pytest.mark.parametrize("named", [{"agent": "lab:Agent"}, {"user": {"name": "lab:Agent"}}])
+def test_an_upload_cannot_have_the_server_import_code(app, researcher, sample_run, tmp_path, named):
+    record = sample_run.record.model_dump(mode="json")
+    record["settings"] |= named
+    with storage.writing_folder(tmp_path / "run", "run") as draft:
+        (draft / "run.json").write_text(json.dumps(record))
+    researcher.post("/runs/upload", folder=folder_upload(tmp_path / "run"))
+    assert "would have the server import lab:Agent" in researcher.text
+    assert not rows(app, StoredRun)
 
 
 def test_an_edited_dataset_is_a_new_version(app, researcher, sample_dataset):

@@ -80,11 +80,24 @@ def test_an_edit_trains_again_what_it_could_change(own_folder, sample_run, sampl
     assert changed_since(second) == ["policy"]
 
 
-def test_its_user_is_met_by_any_agent_of_the_game(trainer, sample_run, own_folder):
-    words = "evaluate", sample_run.folder, "--dialogues", 500, "--list-length", 1, "--json"
-    usual, bored = (json.loads(trainer(*words, "--user", u)) for u in ("patient", "own_user:Bored"))
+def test_its_user_is_met_by_any_agent_of_the_game(trainer, train, tmp_path):
+    train("tests.own_agents:Rule", "--set", "enough_facets=4")
+    words = "evaluate", tmp_path / "run", "--dialogues", 500, "--patience", 1, "--json", "--user"
+    usual, bored = (json.loads(trainer(*words, user)) for user in ("impatient", "own_user:Bored"))
     assert bored["average_turns"] <= 2 < usual["average_turns"]
-    assert bored["left_rate"] > 0.05 > usual["left_rate"]
+    assert bored["left_rate"] > 0.5 and usual["left_rate"] == 0
+
+
+def test_a_user_plays_the_game_that_its_class_extends(trainer, round_runs, own_folder):
+    (own_folder / "own_user.py").write_text(
+        "from trainer.rounds.game import RoundsGame\n"
+        "class Silent(RoundsGame):\n"
+        "    def __init__(self, data, user): super().__init__(data, user.but(opens=False))\n"
+    )
+    words = "evaluate", round_runs["posterior"], "--dialogues", 500, "--json", "--user"
+    usual, silent = (json.loads(trainer(*words, user)) for user in ("yes-no", "own_user:Silent"))
+    assert silent["user"] == "own_user:Silent"
+    assert silent["average_turns"] > usual["average_turns"]
 
 
 @pytest.mark.parametrize(

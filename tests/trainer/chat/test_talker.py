@@ -28,7 +28,8 @@ def test_memory_only_saves_time_and_items_head_the_ranking(talker):
         reply = talker.reply(Dialogue(turns=[*remembered, user(text)]), 12)
         assert talker.reply(Dialogue(turns=[*plain, user(text)]), 12) == reply
         assert reply.ranking[: len(reply.items)] == reply.items
-        assert 0 < len(set(reply.ranking)) == len(reply.ranking) <= 12 or text == "more"
+        assert len(set(reply.ranking)) == len(reply.ranking) <= 12
+        assert reply.ranking or listed  # only lists can use up a yes/no agent's candidates
         remembered += [user(text), reply.message]
         plain += [user(text), Message(speaker="agent", text=reply.text, items=reply.items)]
         listed += bool(reply.items)

@@ -10,7 +10,7 @@ from trainer.reproduce.report import write_report
 from trainer.reproduce.results import Cell, Result, compare
 from trainer.reproduce.running import EXPERIMENTS, PUBLISHED
 from trainer.reproduce.sweeps import Sweep
-from trainer.reproduce.trials import Trial
+from trainer.reproduce.trials import RankingTrial, Trial
 
 NAMES = "table-3.1,figure-3.1,table-3.4,table-5.2,figure-5.2"
 
@@ -64,7 +64,8 @@ def test_every_published_row_has_a_row_of_ours(name, monkeypatch):
     outcomes = pd.DataFrame(
         {"user": [0, 1], "return": 1.0, "turns": 2, "success": True, "rank": 1.0}
     )
-    monkeypatch.setattr(Trial, "measure", lambda *_: outcomes)
+    for kind in (Trial, RankingTrial):
+        monkeypatch.setattr(kind, "measure", lambda *_: outcomes)
     rows = {cell.row for cell in EXPERIMENTS[name](Sweep()).cells(None)}
     assert all(rows == set(published) for published in PUBLISHED[name].values())
 
