@@ -5,6 +5,7 @@ With biases a and b, a user is the vector (u, a, 1) and an item (v, 1, b), so th
 one dot product.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,10 +13,41 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from trainer.bandits.gaussians import Gaussians, probit_slopes
-
 TRAIT_VARIANCE, BIAS_VARIANCE = 10.0, 1.0
 USER_ONE, ITEM_ONE = -1, -2  # the places of the constant
+
+
+@dataclass(frozen=True)
+class Gaussians:
+    """Beliefs about vectors."""
+
+    mean: Tensor  # [count, dimensions]
+    covariance: Tensor  # [count, dimensions, dimensions]
+
+    @property
+    def second_moment(self) -> Tensor:
+        return self.covariance + self.mean[:, :, None] * self.mean[:, None]
+
+    def repeat(self, count: int) -> "Gaussians":
+        return Gaussians(self.mean.repeat(count, 1), self.covariance.repeat(count, 1, 1))
+
+    def pooled(self) -> "Gaussians":
+        """One Gaussian for a further member of the same population."""
+        mean = self.mean.mean(0, keepdim=True)
+        around = Gaussians(self.mean - mean, self.covariance)
+        return Gaussians(mean, around.second_moment.mean(0, keepdim=True))
+
+
+def probit_slopes(means: Tensor, variances: Tensor | float, signs: Tensor) -> tuple[Tensor, Tensor]:
+    """The slope and the negative curvature, at its mean, of the log chance of a Gaussian's sign.
+
+    On seeing that sign, whatever has covariance c with it moves by c times the slope, and loses c²
+    times the curvature of its variance.
+    """
+    deviations = variances**0.5
+    margins = signs * means / deviations
+    ratios = (-margins.square() / 2 - torch.special.log_ndtr(margins)).exp() / math.sqrt(math.tau)
+    return signs * ratios / deviations, (ratios * (ratios + margins)).clamp(0, 1) / variances
 
 
 @dataclass(frozen=True)

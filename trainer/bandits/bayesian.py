@@ -7,7 +7,7 @@ is Gaussian, so that needs no sampling.
 import torch
 from torch import Generator, Tensor
 
-from trainer.bandits.gaussians import probit_slopes
+from trainer.bandits.absolute import probit_slopes
 from trainer.bandits.strategies import optimistic
 from trainer.bandits.tastes import Tastes
 
@@ -29,7 +29,7 @@ def pair_query(tastes: Tastes, rng: Generator) -> Tensor:
 def value_after(tastes: Tastes, questions: Tensor) -> Tensor:
     """[users, questions]: the mean utility of the best list, expected over the two answers."""
     items = optimistic(tastes).topk(min(LISTABLE, tastes.asked.shape[1])).indices
-    means, variances, covariances = tastes.outlook(questions)
+    means, variances, covariances = tastes.answer_moments(questions)
     now = tastes.means.gather(1, items)[:, None]
     swings = covariances @ tastes.items.mean[items].mT  # [users, questions, items]
     swings += tastes.own_covariances(questions, items)

@@ -3,8 +3,7 @@
 import torch
 from torch import Tensor
 
-from trainer.bandits.absolute import AbsoluteModel
-from trainer.bandits.gaussians import Gaussians, probit_slopes
+from trainer.bandits.absolute import AbsoluteModel, Gaussians, probit_slopes
 
 
 class Tastes:
@@ -33,7 +32,7 @@ class Tastes:
         """[users, items]: the part of those that comes from doubt about the item."""
         return self.users.second_moment.flatten(1) @ self.items.covariance.flatten(1).T
 
-    def outlook(self, questions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    def answer_moments(self, questions: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """For questions [users, count, 1 or 2], of the noisy number whose sign is the answer: its
         mean, its variance, and its covariance with the user [users, count, dimensions]."""
         sides = _sides(questions)
@@ -51,7 +50,7 @@ class Tastes:
 
     def hear(self, questions: Tensor, yes: Tensor) -> None:
         """The Gaussian with the exact posterior's moments, as in expectation propagation."""
-        means, variances, covariances = self.outlook(questions[:, None])
+        means, variances, covariances = self.answer_moments(questions[:, None])
         slopes, curvatures = probit_slopes(means, variances, 2.0 * yes[:, None] - 1)
         own = self.item_variances.gather(1, questions) * _sides(questions)
         self.corrections.scatter_add_(1, questions, own * slopes)

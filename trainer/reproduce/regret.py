@@ -6,12 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from trainer.bandits import key_terms
-from trainer.bandits.armcon import ArmCon
 from trainer.bandits.arms import Bandit
 from trainer.bandits.cold_start import cold_start
-from trainer.bandits.conucb import ConUCB
-from trainer.bandits.linucb import LinUCB
+from trainer.bandits.conucb import ConUCB, at_random, least_error, most_narrowing, most_uncertain
+from trainer.bandits.linucb import ArmCon, LinUCB
 from trainer.bandits.regret import World, cumulative_regret
 from trainer.bandits.schedules import USUAL, Logarithmic, Periodic, Schedule
 from trainer.bandits.worlds import fitted_world, synthetic_world
@@ -24,10 +22,10 @@ from trainer.settings import TrainSettings
 
 PANELS = {"Cumulative regret, synthetic": True, "Cumulative regret, cold-start users": False}
 VARIANTS = {
-    "Var-RS": key_terms.at_random,
-    "Var-MRC": key_terms.most_uncertain,
-    "Var-LCR": key_terms.most_narrowing,
-    "ConUCB": key_terms.least_error,
+    "Var-RS": at_random,
+    "Var-MRC": most_uncertain,
+    "Var-LCR": most_narrowing,
+    "ConUCB": least_error,
 }
 METHODS = ["LinUCB", "Arm-Con", *VARIANTS]
 SCHEDULES = [*map(Logarithmic, (0, 1, 5, 10)), *map(Periodic, (1, 5, 10))]

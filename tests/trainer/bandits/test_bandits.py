@@ -3,12 +3,11 @@ import pytest
 import torch
 from scipy import sparse
 
-from trainer.bandits import key_terms, worlds
-from trainer.bandits.armcon import ArmCon
+from trainer.bandits import conucb, worlds
 from trainer.bandits.arms import Arms, Offer
 from trainer.bandits.cold_start import cold_start
 from trainer.bandits.conucb import ConUCB
-from trainer.bandits.linucb import LinUCB
+from trainer.bandits.linucb import ArmCon, LinUCB
 from trainer.bandits.regret import World, cumulative_regret
 from trainer.bandits.schedules import Logarithmic, Periodic
 from trainer.data.dataset import Split
@@ -58,7 +57,9 @@ def test_linucb_follows_its_formula(arms, offer, rng):
 def test_conucb_and_its_term_choices_follow_their_formulas(arms, offer, rng):
     bandit = ConUCB(arms, USERS, alpha=2, term_alpha=3, balance=0.3)
     played, asked = teach(bandit.learn, rng), teach(bandit.asked.add, rng)
-    doubt = key_terms.Doubt(arms, offer, offer.vectors @ bandit.played.inverse, bandit.asked, None)
+    uncertainty = conucb.Uncertainty(
+        arms, offer, offer.vectors @ bandit.played.inverse, bandit.asked, None
+    )
     for user, x in enumerate(offer.vectors.numpy()):
         m = np.linalg.inv(0.7 * np.eye(WIDTH) + 0.3 * played[0][user])
         gram = np.eye(WIDTH) + asked[0][user]
@@ -73,11 +74,11 @@ def test_conucb_and_its_term_choices_follow_their_formulas(arms, offer, rng):
         weights = arms.weights.toarray()[offer.arms[user].numpy()].T
         shares = weights / weights.sum(1, keepdims=True).clip(min=1e-9)
         for choice, expected in {
-            key_terms.least_error: (before - after).sum(1),
-            key_terms.most_uncertain: shares @ before,
-            key_terms.most_narrowing: (shares * (before**0.5 - after**0.5)).sum(1),
+            conucb.least_error: (before - after).sum(1),
+            conucb.most_uncertain: shares @ before,
+            conucb.most_narrowing: (shares * (before**0.5 - after**0.5)).sum(1),
         }.items():
-            assert choice(doubt)[user].numpy() == pytest.approx(expected, rel=1e-4)
+            assert choice(uncertainty)[user].numpy() == pytest.approx(expected, rel=1e-4)
 
 
 @pytest.mark.parametrize("kind", [ArmCon, ConUCB])

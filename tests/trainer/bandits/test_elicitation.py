@@ -3,10 +3,9 @@ import copy
 import pytest
 import torch
 
-from trainer.bandits.absolute import AbsoluteModel
+from trainer.bandits.absolute import AbsoluteModel, Gaussians
 from trainer.bandits.bayesian import item_query, pair_query, value_after
 from trainer.bandits.elicitation import Strangers, average_precisions
-from trainer.bandits.gaussians import Gaussians
 from trainer.bandits.populations import synthetic_population
 from trainer.bandits.strategies import STRATEGIES
 from trainer.bandits.tastes import Tastes
@@ -53,7 +52,7 @@ def test_each_strategy_picks_its_own_item(name, item):
 def test_a_questions_value_is_that_of_the_lists_after_its_answers(diners, question, monkeypatch):
     monkeypatch.setattr("trainer.bandits.bayesian.LISTABLE", 200)
     tastes, asked, expected = Tastes(diners[0], 1), torch.tensor([question]), 0
-    mean, variance, _ = tastes.outlook(asked[:, None])
+    mean, variance, _ = tastes.answer_moments(asked[:, None])
     chance = torch.special.ndtr(mean / variance.sqrt()).item()
     for yes, share in (True, chance), (False, 1 - chance):
         after = copy.deepcopy(tastes)
