@@ -27,7 +27,7 @@ from trainer.language.speaker import Speaker
 from trainer.language.templates import TemplateSet
 from trainer.language.turns import as_list, into_dialogues, read_turns
 from trainer.language.typos import mistype
-from trainer.trackers.matcher import MatcherTracker
+from trainer.trackers.matcher.tracker import MatcherTracker
 from trainer.trackers.simulated import simulated_data
 from trainer.trackers.standalone import DONTKNOW, load_tracker
 from trainer.trackers.tracking import track

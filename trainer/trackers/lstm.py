@@ -1,8 +1,12 @@
 """The dissertation's tracker (section 4.2.1): an LSTM for each facet, over bags of n-grams."""
 
+import functools
 import itertools
 import json
+import re
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Self
 
@@ -17,8 +21,9 @@ from trainer.data.ontology import Ontology
 from trainer.language.schemas import PLAIN
 from trainer.language.turns import Turn, as_list
 from trainer.trackers.base import Belief, TrackerData, Utterance
-from trainer.trackers.ngrams import Bags, commonest_ngrams
 
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|\w+|%")
+MAX_TOKENS = 200  # of one utterance
 HIDDEN = 64
 EMBEDDING = 96  # the facets' input matrices share this factor, which keeps a run small
 VOCABULARY = 30_000
@@ -26,6 +31,45 @@ NGRAM_DROPOUT = 0.15  # unseen wordings lack n-grams too
 REAL_SHARE = 0.1  # a few real dialogues are repeated up to this share of the simulated ones
 BATCH = 64  # dialogues
 UNMENTIONED, DONTKNOW, FIRST_VALUE = range(3)  # each facet's classes
+
+
+@functools.lru_cache(maxsize=200_000)
+def _text_ngrams(text: str) -> tuple[str, ...]:
+    words = _TOKEN.findall(text.casefold().replace("'", "").replace("’", ""))[:MAX_TOKENS]
+    return (*words, *map(" ".join, itertools.pairwise(words)))
+
+
+def ngrams(utterance: Utterance) -> tuple[str, ...]:
+    """With what the agent asked or offered, without which "sure" or "70-80" says too little."""
+    offers = (
+        f"{facet}={v}" for facet, values in utterance.offered.items() for v in as_list(values)
+    )
+    context = (f"?{about}" for about in (*utterance.requested, *offers))
+    return (*_text_ngrams(utterance.text), *context)
+
+
+@dataclass(frozen=True)
+class Bags:
+    """Each utterance's known words and word pairs (equation 4.1), end to end."""
+
+    ids: Tensor
+    offsets: Tensor  # [utterances + 1]
+
+    @classmethod
+    def of(
+        cls, utterances: Sequence[Utterance], vocabulary: dict[str, int], device: torch.device
+    ) -> "Bags":
+        bags = [[vocabulary[g] for g in ngrams(said) if g in vocabulary] for said in utterances]
+        ids = np.fromiter(itertools.chain.from_iterable(bags), np.int64)
+        offsets = np.cumsum([0, *map(len, bags)])
+        return cls(torch.as_tensor(ids, device=device), torch.as_tensor(offsets, device=device))
+
+    def __getitem__(self, rows: Tensor) -> "Bags":
+        starts = self.offsets[rows]
+        lengths = self.offsets[rows + 1] - starts
+        offsets = torch.cat([lengths.new_zeros(1), lengths.cumsum(0)])
+        shifts = (starts - offsets[:-1]).repeat_interleave(lengths)
+        return Bags(self.ids[shifts + torch.arange(len(shifts), device=rows.device)], offsets)
 
 
 class LstmTracker(nn.Module):
@@ -154,11 +198,13 @@ class LstmTracker(nn.Module):
 
 
 def _vocabulary(training: TrackerData) -> list[str]:
-    parts = (
-        commonest_ngrams((Utterance.of(turn) for turns in part for turn in turns), VOCABULARY)
-        for part in (training.train, training.real)
-    )
-    return list(dict.fromkeys(itertools.chain.from_iterable(parts)))
+    """The commonest n-grams of the simulated dialogues, and then of the real ones."""
+    commonest = []
+    for part in (training.train, training.real):
+        said = (Utterance.of(turn) for dialogue in part for turn in dialogue)
+        counts = Counter(itertools.chain.from_iterable(map(ngrams, said)))
+        commonest += [ngram for ngram, _ in counts.most_common(VOCABULARY)]
+    return list(dict.fromkeys(commonest))
 
 
 class _Examples:

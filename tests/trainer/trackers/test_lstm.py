@@ -2,8 +2,7 @@ import torch
 
 from trainer.language.turns import Turn
 from trainer.trackers.base import TrackerData, Utterance
-from trainer.trackers.lstm import EMBEDDING, HIDDEN, LstmTracker
-from trainer.trackers.ngrams import ngrams
+from trainer.trackers.lstm import EMBEDDING, HIDDEN, LstmTracker, ngrams
 from trainer.trackers.tracking import track
 
 

@@ -15,7 +15,7 @@ from trainer.language.templates import TemplateSet
 from trainer.language.turns import Turn, into_dialogues, read_turns
 from trainer.language.typos import mistype
 from trainer.trackers.base import Utterance
-from trainer.trackers.matcher import MatcherTracker
+from trainer.trackers.matcher.tracker import MatcherTracker
 from trainer.trackers.simulated import simulated_data
 from trainer.trackers.tracking import track
 

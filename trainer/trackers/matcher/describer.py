@@ -2,9 +2,9 @@
 
 from trainer.data.ontology import Ontology
 from trainer.trackers.base import Utterance
-from trainer.trackers.matcher.candidates import Decisions
 from trainer.trackers.matcher.facet_features import FacetFeatures
 from trainer.trackers.matcher.parsing import Parser
+from trainer.trackers.matcher.scorer import Decisions
 from trainer.trackers.matcher.value_features import ValueFeatures
 from trainer.trackers.matcher.vocabulary import Vocabulary
 
@@ -19,8 +19,7 @@ class Describer:
     def describe(self, utterance: Utterance) -> Decisions:
         parse, index = self._parser.parse(utterance.text), self._facet_index
         asked = {index[name] for name in utterance.requested if name in index}
-        choices = [
-            *self._values.choices(parse, asked),
-            *self._facets.choices(parse, utterance, asked),
-        ]
+        choices = list(self._values.choices(parse, asked))
+        choices += [[candidate] for candidate in self._facets.facets(parse, utterance, asked)]
+        choices += [[candidate] for candidate in self._facets.offers(parse, utterance)]
         return Decisions(choices, parse.wording.adds)

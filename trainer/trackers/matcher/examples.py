@@ -7,24 +7,23 @@ from trainer.data.ontology import NO, YES, Ontology
 from trainer.language.mentions.topics import polar_values
 from trainer.language.turns import Turn, Values, as_list
 from trainer.trackers.base import Utterance
-from trainer.trackers.matcher.candidates import Candidate, Stance
 from trainer.trackers.matcher.describer import Describer
-from trainer.trackers.matcher.scorer import Example
+from trainer.trackers.matcher.scorer import Candidate, Example, Stance
 
 
-class Situated(NamedTuple):
+class TurnInContext(NamedTuple):
     turn: Turn
     earlier: dict[str, Values | None]  # what the dialogue had said of each facet; None is a shrug
 
 
-def situate(dialogues: Iterable[Sequence[Turn]], limit: float) -> list[Situated]:
+def distinct_turns(dialogues: Iterable[Sequence[Turn]], limit: float) -> list[TurnInContext]:
     """Up to `limit` distinct turns. Dialogues are read only as far as that takes."""
-    distinct: dict[tuple[object, ...], Situated] = {}
+    distinct: dict[tuple[object, ...], TurnInContext] = {}
     for dialogue in dialogues:
         earlier: dict[str, Values | None] = {}
         for turn in dialogue:
             key = turn.text, repr((turn.requested, turn.inform, turn.exclude, turn.dontknow))
-            distinct.setdefault(key, Situated(turn, earlier))
+            distinct.setdefault(key, TurnInContext(turn, earlier))
             earlier = earlier | turn.inform | dict.fromkeys(turn.dontknow)
         if len(distinct) >= limit:
             break
@@ -32,7 +31,7 @@ def situate(dialogues: Iterable[Sequence[Turn]], limit: float) -> list[Situated]
 
 
 def examples_of(
-    ontology: Ontology, describer: Describer, turns: Iterable[Situated], weight: float = 1.0
+    ontology: Ontology, describer: Describer, turns: Iterable[TurnInContext], weight: float = 1.0
 ) -> Iterator[Example]:
     for turn, earlier in turns:
         for choice in describer.describe(Utterance.of(turn)).choices:

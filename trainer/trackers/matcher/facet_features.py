@@ -9,8 +9,8 @@ from trainer.language.mentions.topics import polar_values
 from trainer.language.mentions.words import frequency
 from trainer.language.turns import as_list
 from trainer.trackers.base import Utterance
-from trainer.trackers.matcher.candidates import Candidate
 from trainer.trackers.matcher.parsing import Parse, Parser
+from trainer.trackers.matcher.scorer import Candidate
 from trainer.trackers.matcher.wording import VALUE, Clause, Wording
 
 _PLAINNESS = ("named", "related", "hinted")
@@ -25,13 +25,7 @@ class FacetFeatures:
         self._polar = {at for at, facet in enumerate(ontology.facets) if polar_values(facet)}
         self._agent_line = lru_cache(1024)(parser.parse)
 
-    def choices(
-        self, parse: Parse, utterance: Utterance, asked: set[int]
-    ) -> Iterator[list[Candidate]]:
-        for candidate in [*self._facets(parse, utterance, asked), *self._offers(parse, utterance)]:
-            yield [candidate]
-
-    def _facets(self, parse: Parse, utterance: Utterance, asked: set[int]) -> Iterator[Candidate]:
+    def facets(self, parse: Parse, utterance: Utterance, asked: set[int]) -> Iterator[Candidate]:
         """The user may shrug at a facet, or say yes or no to it, without naming a value."""
         named = {facet for found in parse.topics.values() for facet in found}
         shrugs = any(clause.indifference for clause in parse.wording.clauses)
@@ -121,7 +115,7 @@ class FacetFeatures:
             for at, word in enumerate(words, clause.start)
         )
 
-    def _offers(self, parse: Parse, utterance: Utterance) -> Iterator[Candidate]:
+    def offers(self, parse: Parse, utterance: Utterance) -> Iterator[Candidate]:
         """The user may take up what the agent proposed."""
         for name, offered in utterance.offered.items():
             pairs = [(name, value) for value in as_list(offered)]

@@ -139,10 +139,10 @@ class Parser:
 
 
 def _rivals(mentions: list[Mention]) -> list[list[Mention]]:
-    """Group mentions under the strongest one that they overlap."""
+    """Group mentions under the strongest one that they overlap: the longest, then the surest."""
     groups: list[list[Mention]] = []
     claimed: dict[int, int] = {}  # word -> the group whose leader has it
-    for mention in sorted(mentions, key=_strength):
+    for mention in sorted(mentions, key=lambda m: (m.start - m.stop, RANK[m.match])):
         words = range(mention.start, mention.stop)
         index = min((claimed[at] for at in words if at in claimed), default=len(groups))
         if index == len(groups):
@@ -153,7 +153,3 @@ def _rivals(mentions: list[Mention]) -> list[list[Mention]]:
         if len(group) > MOST_RIVALS:
             group[:] = [m for m in group if m.match is not Match.PARTIAL][:MOST_RIVALS]
     return sorted(filter(None, groups))
-
-
-def _strength(mention: Mention) -> tuple[int, int]:
-    return mention.start - mention.stop, RANK[mention.match]

@@ -12,7 +12,7 @@ from trainer.language.mentions import Aliases
 from trainer.language.mentions.scales import Scale
 from trainer.language.mentions.topics import polar_values, roots
 from trainer.language.turns import Turn, Values
-from trainer.trackers.matcher.sayings import Sayings, UnsayableError
+from trainer.trackers.matcher.paraphrasing import Paraphraser, UnsayableError
 
 SENTENCES: dict[str, list[str]] = tomllib.loads(
     (resources.files(__package__) / "primer.toml").read_text("utf-8")
@@ -38,7 +38,7 @@ class _Draft:
 class Primer:
     def __init__(self, ontology: Ontology, aliases: Aliases, rng: random.Random) -> None:
         self._ontology, self._rng = ontology, rng
-        self._sayings = Sayings(ontology, aliases, rng)
+        self._paraphraser = Paraphraser(ontology, aliases, rng)
         self._facets = [facet for facet in ontology.facets if facet.values]
         self._scales = {facet.name: Scale.of(facet) for facet in self._facets}
         self._polar = {facet.name: polar_values(facet) for facet in self._facets}
@@ -79,7 +79,7 @@ class Primer:
         if asked and asked.name not in answered and _YES_OR_NO.match(text):
             raise UnsayableError  # it would be taken for an answer
         return Turn(
-            text=self._sayings.typed(text),
+            text=self._paraphraser.typed(text),
             requested=[asked.name] if asked and not offered else [],
             offered=offered,
             inform=dict(draft.inform),
@@ -122,7 +122,7 @@ class Primer:
             case "item":
                 return self._ontology.item
             case "word":
-                return self._sayings.word()
+                return self._paraphraser.word()
             case "label" | "other":
                 facet = draft.facet if name == "label" else self._rng.choice(self._facets)
                 if self._polar[facet.name]:
@@ -192,7 +192,7 @@ class Primer:
             draft.inform[facet.name] = [polar[meaning]]
             return facet.label
         if scale := self._scales[facet.name]:
-            values, words = self._sayings.amount(facet, scale, clear)
+            values, words = self._paraphraser.amount(facet, scale, clear)
         else:
             shared = self._shared[facet.name]
             values = [
@@ -201,7 +201,7 @@ class Primer:
             # With nothing to go by, a name belongs to the first facet that has it.
             if not clear and self._owners[values[0]][0] != facet.name:
                 raise UnsayableError
-            words = self._sayings.name(facet, values[0], clear)
+            words = self._paraphraser.name(facet, values[0], clear)
         if draft.said & {*values}:
             raise UnsayableError
         draft.said.update(values)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import Self
 
 import numpy as np
@@ -10,13 +11,36 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.optimize import minimize, minimize_scalar
 
-from trainer.trackers.matcher.candidates import Candidate, Stance
-
 Floats = NDArray[np.float64]
 PENALTY = 0.5  # on squared weights; chosen by cross-validation
 STEPS = 150
 # Refusing builds on wanting: both need the words to mention the value at all.
 _MIXING = np.array([[1.0, 1, 0], [0, 1, 0], [0, 0, 1]])
+
+
+class Stance(IntEnum):
+    """What a user may do with a candidate, other than nothing."""
+
+    WANTS = 0  # for a yes/no facet, says yes
+    REFUSES = 1  # or says no
+    SHRUGS = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    facet: int
+    values: tuple[int, ...]  # none where the facet itself is the subject
+    stances: tuple[bool, bool, bool]  # which are possible
+    features: list[str]
+    span: tuple[int, int] | None = None  # in characters
+
+
+@dataclass(frozen=True, slots=True)
+class Decisions:
+    """At most one candidate of each choice is meant."""
+
+    choices: list[list[Candidate]]
+    adds: bool  # its values join those given earlier
 
 
 @dataclass(frozen=True)

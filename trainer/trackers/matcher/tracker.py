@@ -19,8 +19,8 @@ from trainer.errors import reading
 from trainer.language.schemas import SchemaMix
 from trainer.trackers.base import Belief, TrackerData, Utterance
 from trainer.trackers.matcher.describer import Describer
-from trainer.trackers.matcher.examples import Situated, examples_of, situate
-from trainer.trackers.matcher.memory import Layout, Reading
+from trainer.trackers.matcher.examples import TurnInContext, distinct_turns, examples_of
+from trainer.trackers.matcher.meaning import Decoder, Reading
 from trainer.trackers.matcher.primer import Primer
 from trainer.trackers.matcher.scorer import Scorer
 from trainer.trackers.matcher.vocabulary import Vocabulary
@@ -42,49 +42,54 @@ class _Saved(BaseModel):
 
 
 class MatcherTracker:
+    """A memory is the wanted values, the refused ones, stated facets and shrugs, end to end."""
+
     TRAINING_MIX: ClassVar = SchemaMix(), 5
 
     def __init__(
         self, ontology: Ontology, vocabulary: Vocabulary, scorer: Scorer, device: torch.device
     ) -> None:
+        self._ontology, self._device = ontology, device
         self._vocabulary, self._scorer = vocabulary, scorer
         self._describer = Describer(ontology, vocabulary)
-        self._layout = Layout(ontology, device)
-        self._makings = ontology, vocabulary, scorer, device
+        self._decoder = Decoder(ontology, device)
+        self._sizes = [ontology.n_values] * 2 + [ontology.n_facets] * 2
+        owners = torch.as_tensor(ontology.facet_of_value, device=device)
+        self._owner = torch.eye(ontology.n_facets, device=device)[owners]  # [values, facets]
 
     def __reduce__(self) -> tuple[type[Self], tuple[object, ...]]:
         """A3C's processes get a tracker built afresh, since its caches cannot be sent."""
-        return type(self), self._makings
+        return type(self), (self._ontology, self._vocabulary, self._scorer, self._device)
 
     @classmethod
     def fit(cls, training: TrackerData) -> Self:
-        return cls._taught(training, Vocabulary(), Scorer.untrained())
+        return cls._trained(training, Vocabulary(), Scorer.untrained())
 
     def extended(self, training: TrackerData) -> Self:
         # The temperature stays: this data's dev part may hold no language that is new.
-        return self._taught(replace(training, dev=[]), self._vocabulary, self._scorer)
+        return self._trained(replace(training, dev=[]), self._vocabulary, self._scorer)
 
     @classmethod
-    def _taught(cls, training: TrackerData, vocabulary: Vocabulary, scorer: Scorer) -> Self:
+    def _trained(cls, training: TrackerData, vocabulary: Vocabulary, scorer: Scorer) -> Self:
         ontology, rng = training.ontology, random.Random(training.seed)
         share = 0.5 if training.quick else 1
         limit = int(share * max(LEAST_TURNS, TURNS_PER_FACET * ontology.n_facets))
-        train = situate(rng.sample(training.train, len(training.train)), limit)
-        real = situate(training.real, limit=math.inf)
+        train = distinct_turns(rng.sample(training.train, len(training.train)), limit)
+        real = distinct_turns(training.real, limit=math.inf)
         training.progress(STAGE, 0, None)
         turns = [turn for turn, _ in [*real, *train]]
         vocabulary = vocabulary.extended(ontology, turns, training.aliases, insist_on=len(real))
         describer = Describer(ontology, vocabulary)
         training.progress(STAGE, 0.2, None)
         primer = Primer(ontology, vocabulary.aliases_by_value, rng)
-        primed = (Situated(primer.turn(), {}) for _ in range(int(share * PRIMER_TURNS)))
+        primed = (TurnInContext(primer.turn(), {}) for _ in range(int(share * PRIMER_TURNS)))
         examples = [
             *examples_of(ontology, describer, real, REAL_WEIGHT),
             *examples_of(ontology, describer, train),
             *examples_of(ontology, describer, primed, PRIMER_WEIGHT),
         ]
         training.progress(STAGE, 0.6, None)
-        dev = list(examples_of(ontology, describer, situate(training.dev, limit // 4)))
+        dev = list(examples_of(ontology, describer, distinct_turns(training.dev, limit // 4)))
         scorer = scorer.trained(examples).calibrated(dev)
         training.progress(STAGE, 1, None)
         return cls(ontology, vocabulary, scorer, training.device)
@@ -111,14 +116,28 @@ class MatcherTracker:
             described = list(map(self._describer.describe, utterances[start : start + BATCH]))
             choices = list(itertools.chain.from_iterable(turn.choices for turn in described))
             rows = iter(self._scorer.probabilities(choices).tolist())
-            turns += [self._layout.meaning(decisions, rows) for decisions in described]
-        return self._layout.reading(turns)
+            turns += [self._decoder.meaning(decisions, rows) for decisions in described]
+        return self._decoder.reading(turns)
 
     def start(self, dialogues: int) -> Tensor:
-        return self._layout.start(dialogues)
+        return torch.zeros(dialogues, sum(self._sizes), device=self._device)
 
     def update(self, memory: Tensor, reading: Reading, rows: Tensor) -> Tensor:
-        return self._layout.update(memory, reading, rows)
+        values, (wants, refuses) = reading.values[rows], reading.stances[rows].unbind(2)
+        states, shrugs, replaces = reading.facets[rows].unbind(2)
+        memory = memory.clone()
+        now = self.belief(memory)  # views, through which the copy is changed
+        now.values.mul_((1 - replaces).clamp(min=0) @ self._owner.T)
+        # Changes are added, so that the padding, which repeats value 0, changes nothing.
+        wanted, refused = now.values.gather(1, values), now.excluded.gather(1, values)
+        now.values.scatter_add_(1, values, (wants + wanted * (1 - refuses)).clamp(max=1) - wanted)
+        now.excluded.scatter_add_(1, values, refuses.maximum(refused * (1 - wants)) - refused)
+        silent = (1 - states - shrugs).clamp(min=0)
+        # A facet whose only value has just been refused is open again.
+        now.stated.copy_((states + silent * now.stated).minimum(now.values @ self._owner))
+        now.dontknow.mul_(silent).add_(shrugs)
+        return memory
 
     def belief(self, memory: Tensor) -> Belief:
-        return self._layout.belief(memory)
+        values, excluded, stated, dontknow = memory.split(self._sizes, dim=1)
+        return Belief(values=values, stated=stated, dontknow=dontknow, excluded=excluded)

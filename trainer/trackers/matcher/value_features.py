@@ -10,8 +10,8 @@ from trainer.data.ontology import Ontology
 from trainer.language.mentions import Match, Mention, Sentence
 from trainer.language.mentions.mention import RANK
 from trainer.language.mentions.words import frequency, is_content, stem
-from trainer.trackers.matcher.candidates import Candidate
 from trainer.trackers.matcher.parsing import Parse, Parser
+from trainer.trackers.matcher.scorer import Candidate
 from trainer.trackers.matcher.wording import VALUE, Wording
 
 _PREPOSITIONS = ("by", "with", "in", "from", "at", "near")

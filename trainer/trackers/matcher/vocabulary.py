@@ -3,7 +3,7 @@
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Self
 
 from pydantic import BaseModel
@@ -110,7 +110,8 @@ def _topics(
         for slot in labelled.slots:
             if slot.place:
                 start, stop = slot.place
-                near = [*_until_value(frame[:start][::-1][:2]), *_until_value(frame[stop:][:3])]
+                sides = frame[:start][::-1][:2], frame[stop:][:3]
+                near = [word for side in sides for word in itertools.takewhile(str.isalpha, side)]
                 texts.add((ontology.facets[slot.facet].name, " ".join(near), turn.text))
     together = Counter((facet, word) for facet, text, _ in texts for word in roots(text) - barred)
     together += shrugs
@@ -122,7 +123,3 @@ def _topics(
         if count >= max(TOPIC_USES, TOPIC_SHARE * uses[word]):
             topics[facet].add(word)
     return topics
-
-
-def _until_value(words: list[str]) -> Iterator[str]:
-    return itertools.takewhile(str.isalpha, words)

@@ -1,4 +1,4 @@
-"""What a turn says, as probabilities, and how that changes a dialogue's memory."""
+"""What a turn says, as probabilities of values and facets."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -11,8 +11,7 @@ from torch import Tensor
 from trainer.data.ontology import NO, YES, Ontology
 from trainer.data.spec import Kind
 from trainer.language.mentions.topics import polar_values
-from trainer.trackers.base import Belief
-from trainer.trackers.matcher.candidates import Decisions
+from trainer.trackers.matcher.scorer import Decisions
 
 NEGLIGIBLE = 0.002
 SURELY_MEANT, LEAD = 0.8, 0.55
@@ -38,14 +37,9 @@ class Reading:
     facets: Tensor  # [utterances, facets, 3]: as in `Meaning`
 
 
-class Layout:
-    """A memory is the wanted values, the refused ones, stated facets and shrugs, end to end."""
-
+class Decoder:
     def __init__(self, ontology: Ontology, device: torch.device) -> None:
         self._ontology, self._device = ontology, device
-        self._sizes = [ontology.n_values] * 2 + [ontology.n_facets] * 2
-        owners = torch.as_tensor(ontology.facet_of_value, device=device)
-        self._owner = torch.eye(ontology.n_facets, device=device)[owners]  # [values, facets]
         self._polar = [
             {said: ontology.value_index[facet.name, v] for said, v in polar_values(facet).items()}
             for facet in ontology.facets
@@ -101,29 +95,6 @@ class Layout:
                 facets[row, facet] = shares
         parts = values, stances, facets
         return Reading(*(torch.as_tensor(part, device=self._device) for part in parts))
-
-    def start(self, dialogues: int) -> Tensor:
-        return torch.zeros(dialogues, sum(self._sizes), device=self._device)
-
-    def update(self, memory: Tensor, reading: Reading, rows: Tensor) -> Tensor:
-        values, (wants, refuses) = reading.values[rows], reading.stances[rows].unbind(2)
-        states, shrugs, replaces = reading.facets[rows].unbind(2)
-        memory = memory.clone()
-        now = self.belief(memory)  # views, through which the copy is changed
-        now.values.mul_((1 - replaces).clamp(min=0) @ self._owner.T)
-        # Changes are added, so that the padding, which repeats value 0, changes nothing.
-        wanted, refused = now.values.gather(1, values), now.excluded.gather(1, values)
-        now.values.scatter_add_(1, values, (wants + wanted * (1 - refuses)).clamp(max=1) - wanted)
-        now.excluded.scatter_add_(1, values, refuses.maximum(refused * (1 - wants)) - refused)
-        silent = (1 - states - shrugs).clamp(min=0)
-        # A facet whose only value has just been refused is open again.
-        now.stated.copy_((states + silent * now.stated).minimum(now.values @ self._owner))
-        now.dontknow.mul_(silent).add_(shrugs)
-        return memory
-
-    def belief(self, memory: Tensor) -> Belief:
-        values, excluded, stated, dontknow = memory.split(self._sizes, dim=1)
-        return Belief(values=values, stated=stated, dontknow=dontknow, excluded=excluded)
 
 
 def _with_a_leader(wished: dict[int, Wish]) -> dict[int, Wish]:

@@ -20,7 +20,7 @@ class UnsayableError(Exception):
     """The domain, or the draw, does not suit the sentence that is being written."""
 
 
-class Sayings:
+class Paraphraser:
     def __init__(self, ontology: Ontology, aliases: Aliases, rng: random.Random) -> None:
         self._aliases, self._rng = aliases, rng
         self._slips = np.random.default_rng(rng.getrandbits(32))
