@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from trainer.data.ontology import NO, YES, Facet, Indices, Ontology
-from trainer.data.spec import DomainSpec, FacetSpec, Kind
+from trainer.data.spec import DomainSpec, FacetSpec, Kind, labels_by_bounds
 
 UNKNOWN = -1  # in place of a value index, where an item has no value for a facet
 
@@ -119,10 +119,7 @@ def _labels(name: str, spec: FacetSpec, raw: "pd.Series[str]") -> "pd.Series[str
 
 
 def _facet(name: str, label: str, spec: FacetSpec, kept: set[str]) -> Facet:
-    highs = [bin.below for bin in spec.bins]
-    bounds = {
-        bin.label: (low, bin.below) for bin, low in zip(spec.bins, [None, *highs], strict=False)
-    }
+    bounds = {value: ends for ends, value in labels_by_bounds(spec.bins).items()}
     values = tuple(value for value in bounds if value in kept) or tuple(sorted(kept))
     aliases = {value.casefold(): phrases for value, phrases in spec.aliases.items()}
     return Facet(

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from trainer.data.spec import Kind
+from trainer.data.spec import Bounds, Kind
 
 Indices = NDArray[np.int64]
 YES, NO = "yes", "no"
@@ -22,8 +22,7 @@ class Facet:
     questions: tuple[str, ...] = ()
     phrasings: tuple[str, ...] = ()
     unit: str = ""
-    # For a range: each value's numbers, low <= x < high, with None at an open end.
-    bounds: tuple[tuple[float | None, float | None], ...] = ()
+    bounds: tuple[Bounds, ...] = ()  # for a range: each value's numbers
     aliases: dict[str, tuple[str, ...]] = field(default_factory=dict)
     ask_people: bool = True
 

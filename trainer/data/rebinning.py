@@ -8,9 +8,7 @@ from numpy.typing import NDArray
 
 from trainer.common.wording import counted
 from trainer.data.binning import make_bins
-from trainer.data.spec import Bin, FacetSpec
-
-Ends = tuple[float | None, float | None]
+from trainer.data.spec import Bin, Bounds, FacetSpec, labels_by_bounds
 
 _NUMBER = re.compile(r"(?<![\w.,])\d+(?:,\d{3})*(?:\.\d+)?")
 _RANGE_WORDS = {"under", "before", "to", "or", "more", "later"}  # those that `make_bins` writes
@@ -25,15 +23,16 @@ def rebinned(
     """
     same = list(bounds) == [each.below for each in spec.bins[:-1]]
     bins = spec.bins if same and names else make_bins(numbers, spec.unit, bounds)
-    before = {label: ends for ends, label in _labels(spec.bins).items()}
+    before = {label: ends for ends, label in labels_by_bounds(spec.bins).items()}
+    now = labels_by_bounds(bins)
     if len(names) == len(bins):
         names = [
             _moved(name, before.get(name, ends), ends, plain, spec.unit)
-            for name, (ends, plain) in zip(names, _labels(bins).items(), strict=True)
+            for name, (ends, plain) in zip(names, now.items(), strict=True)
         ]
     else:
         staying = {before[name]: name for name in names if name in before}
-        given, names = names, [staying.get(ends, plain) for ends, plain in _labels(bins).items()]
+        given, names = names, [staying.get(ends, plain) for ends, plain in now.items()]
         lost = [name for name in given if name not in names and not _is_plain(name, spec.unit)]
         if lost or not before.keys() >= set(given):
             raise ValueError(
@@ -46,18 +45,13 @@ def rebinned(
 def kept_aliases(spec: FacetSpec, bins: Sequence[Bin]) -> dict[str, tuple[str, ...]]:
     """An alias stays with the bin that holds the same numbers, or else with the bin's name."""
     said = {value.casefold(): phrases for value, phrases in spec.aliases.items()}
-    before, now = _labels(spec.bins), _labels(bins)
+    before, now = labels_by_bounds(spec.bins), labels_by_bounds(bins)
     moved = {label for ends, label in before.items() if ends not in now}
     former = {label: before.get(ends, label * (label in moved)) for ends, label in now.items()}
     return {label: said[was.casefold()] for label, was in former.items() if was.casefold() in said}
 
 
-def _labels(bins: Sequence[Bin]) -> dict[Ends, str]:
-    lows = [None, *(each.below for each in bins[:-1])]
-    return {(low, each.below): each.label for low, each in zip(lows, bins, strict=True)}
-
-
-def _moved(name: str, old: Ends, new: Ends, plain: str, unit: str) -> str:
+def _moved(name: str, old: Bounds, new: Bounds, plain: str, unit: str) -> str:
     """`cheap` stays, `under 20` is written afresh, and `cheap (below $20)` gets its new number."""
     if old == new:
         return name

@@ -3,6 +3,7 @@
 import itertools
 import re
 import tomllib
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import Self
@@ -53,6 +54,14 @@ class Strict(BaseModel):
 class Bin(Strict):
     label: str = Field(min_length=1)
     below: float | None = Field(default=None, allow_inf_nan=False)  # the last bin has no bound
+
+
+Bounds = tuple[float | None, float | None]  # low <= x < high, with None at an open end
+
+
+def labels_by_bounds(bins: Sequence[Bin]) -> dict[Bounds, str]:
+    edges = itertools.pairwise([None, *(each.below for each in bins)])
+    return {bounds: each.label for bounds, each in zip(edges, bins, strict=True)}
 
 
 class FacetSpec(Strict):

@@ -133,7 +133,7 @@ def _read_separated(path: Path, keys: Collection[str]) -> Table:
         }
     except csv.Error as error:
         raise ValueError(f"{error}; is a quotation mark left open?") from error
-    separator = max(tops, key=lambda mark: _table_likeness(tops[mark], keys))
+    separator = max(tops, key=lambda mark: _separator_fit(tops[mark], keys))
     top = tops[separator]
     header = _header_row(top, keys)
     _check_width(width := max(map(len, top)))
@@ -169,7 +169,7 @@ def _read_workbook(path: Path, keys: Collection[str]) -> Table:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):  # about styles
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             tops = {sheet: _sheet_rows(sheet, TOP_ROWS) for sheet in book.worksheets}
-            sheet = max(tops, key=lambda sheet: _sheet_likeness(tops[sheet], keys))
+            sheet = max(tops, key=lambda sheet: _header_fit(tops[sheet], keys))
             rows = _sheet_rows(sheet, None)
     except (zipfile.BadZipFile, KeyError, SyntaxError, RuntimeError) as error:
         raise ValueError("not an Excel workbook, or a damaged or locked one") from error
@@ -239,10 +239,9 @@ def _read_json(path: Path) -> Table:
         merged = [{usual[key]: value for key, value in record.items()} for record in records]
         if sum(map(len, merged)) == sum(map(len, records)):
             records, keys = merged, dict.fromkeys(spelt.values())
-    names = list(keys)
-    columns = {name: [_text(record.get(name)) for record in records] for name in names}
+    columns = {name: [_text(record.get(name)) for record in records] for name in keys}
     cells = pd.DataFrame(columns, index=range(1, len(records) + 1), dtype=str)
-    return _named(Table(path, cells), names)
+    return _named(Table(path, cells), list(keys))
 
 
 def _text(value: object) -> str:
@@ -288,16 +287,16 @@ def _header_row(top: Rows, keys: Collection[str]) -> int:
     )
 
 
-def _sheet_likeness(top: Rows, keys: Collection[str]) -> tuple[int, bool]:
+def _header_fit(top: Rows, keys: Collection[str]) -> tuple[int, bool]:
     """How well a header fits: by the expected names in it, then by having several columns."""
     header = top[_header_row(top, keys)] if any(map(_filled, top)) else []
     return _known(header, keys), _filled(header) > 1
 
 
-def _table_likeness(top: Rows, keys: Collection[str]) -> tuple[int, bool, int, int]:
+def _separator_fit(top: Rows, keys: Collection[str]) -> tuple[int, bool, int, int]:
     """How well a separator fits: by its header, then by the rows that are as wide as that."""
     width = len(top[_header_row(top, keys)]) if any(map(_filled, top)) else 0
-    return *_sheet_likeness(top, keys), sum(len(row) == width for row in top), width
+    return *_header_fit(top, keys), sum(len(row) == width for row in top), width
 
 
 def _below_header(table: Table, top: Rows, header: int) -> Table:
