@@ -7,8 +7,7 @@ from collector.models.campaigns import Campaign
 from trainer.data.ontology import YES, Facet, Ontology
 from trainer.data.spec import Kind
 from trainer.language.forms import Form, is_adjective, is_plural, label_form
-from trainer.language.naming import remainder, spoken_name
-from trainer.language.ranges import name_values
+from trainer.language.naming import name_values, remainder, spoken_name
 from trainer.language.schemas import PLAIN, SchemaMix
 from trainer.language.templates import starts_with_vowel
 from trainer.language.turns import Act, Schema, as_list

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from trainer.chat.messages import Wishes
 from trainer.data.ontology import YES, Facet, Ontology
 from trainer.data.spec import Kind
-from trainer.language.ranges import name_values
+from trainer.language.naming import name_values
 
 
 def listing(parts: Iterable[str], last: str = "and") -> str:

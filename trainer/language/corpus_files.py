@@ -16,8 +16,7 @@ from trainer.common import storage
 from trainer.common.progress import Progress, quietly
 from trainer.data.dataset import Dataset
 from trainer.data.ontology import Indices, Ontology
-from trainer.language.corpus import Chunk, simulate_corpus
-from trainer.language.corpus_statistics import CorpusStatistics
+from trainer.language.corpus import Chunk, CorpusStatistics, simulate_corpus
 from trainer.language.schemas import (
     CHANGE,
     DONTKNOW,

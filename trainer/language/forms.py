@@ -19,6 +19,7 @@ _BOUND = re.compile(r"(under|over|below|above|between|before|after|pre|post|\w+ 
 _AMOUNT = re.compile(rf"(?i)(({_BOUND.pattern}|at \w+|up to) (the )?)?\W?\d")
 _DATE = re.compile(rf"\b((1[89]|20)\d\d|{DECADE})\b")
 _DEFINITE = re.compile(rf"^({'|'.join(GRAMMAR['definite'])})$")
+_REGIONS = "north", "south", "east", "west", "middle"
 _LABELS_SAMPLED = 20  # to tell what a facet without bins measures
 
 
@@ -188,8 +189,9 @@ def _word_form(phrase: str, words: list[str]) -> Form | None:
     form = _LISTED.get(last) or ("-" in last and _LISTED.get(last.rpartition("-")[2])) or None
     if is_name and form is Form.ADJECTIVE:
         return form if words[0] in WORDS["intensifiers"] else None
-    if form is Form.NATIONALITY and is_name and not _qualifies_a_nationality(words[0]):
-        return None
+    if is_name and form is Form.NATIONALITY:  # "Latin American", "South Indian"
+        qualifies = words[0] in _LISTED or words[0] in _REGIONS or is_adjective(words[0])
+        return form if qualifies else None
     if form and (form is not Form.MASS or not phrase.isupper()):
         return form
     if not last or re.search(r"[/()<>%]", phrase):
@@ -202,12 +204,3 @@ def _word_form(phrase: str, words: list[str]) -> Form | None:
     if is_plural(last) and singular in (Form.EITHER, Form.KIND, Form.COUNTED):
         return Form.KINDS
     return Form.PLURAL if is_plural(last) and phrase.islower() else None
-
-
-def _qualifies_a_nationality(word: str) -> bool:
-    """As in "Latin American" and "South Indian"."""
-    return (
-        word in _LISTED
-        or is_adjective(word)
-        or word in ("north", "south", "east", "west", "middle")
-    )

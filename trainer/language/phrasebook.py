@@ -13,9 +13,8 @@ from trainer.data.spec import Kind
 from trainer.errors import InputError
 from trainer.language.forms import Form
 from trainer.language.joining import asks_anew, can_follow, can_lead, suits_turn
-from trainer.language.naming import spoken_name
+from trainer.language.naming import faithful_phrases, spoken_name
 from trainer.language.positions import Position
-from trainer.language.ranges import faithful_phrases
 from trainer.language.slots import Grammar, Shape
 from trainer.language.starters import SPLIT_CYCLE, starter_templates
 from trainer.language.templates import Template, TemplateSet, distinct
@@ -25,6 +24,8 @@ from trainer.language.values import Spelling
 ENOUGH_COLLECTED = 10  # for a facet and act; from here on, starters step aside
 BOUND_WEIGHT = 5
 _GUESSED_FORMS = Form.NAME, Form.TITLE, Form.CODE, Form.MODIFIER
+
+Signature = frozenset[tuple[str, Act]]  # what a sentence does with each of its facets
 
 
 class Part(NamedTuple):
@@ -74,7 +75,7 @@ class Phrasebook:
         for template in itertools.chain(*self._collected.values(), *self._starters.values()):
             for name in template.slots:
                 self._slotted[name].append(template)
-        self._neighbours: dict[str, frozenset[str]] = {}
+        self._neighbours: dict[str, set[str]] = {}
         self._fitting: dict[tuple[tuple[Part, ...], bool], _Choice] = {}
         self._phrases: dict[tuple[int, int], list[tuple[str, Shape]]] = {}
 
@@ -126,10 +127,8 @@ class Phrasebook:
                 aliases = [each for each in known if self._may_fill_slots(grammar, label, each)]
                 said = list(dict.fromkeys([spoken_name(facet, label), *said, *aliases]))
             if facet.name not in self._neighbours:
-                slots = map(grammar.slot, self._slotted[facet.name])
-                self._neighbours[facet.name] = frozenset().union(
-                    *(s.setting.neighbours for s in slots)
-                )
+                settings = (grammar.slot(t).setting for t in self._slotted[facet.name])
+                self._neighbours[facet.name] = {word for s in settings for word in s.neighbours}
             self._phrases[value, last] = [
                 (phrase, grammar.shape(phrase, said[0], self._neighbours[facet.name]))
                 for phrase in said
@@ -174,9 +173,8 @@ class Phrasebook:
                 ]
                 for group in (self._collected, self._starters)
             )
-            if forced := len(parts) == 1 and not any(
-                not t.answer_only for t in starters + collected
-            ):
+            forced = len(parts) == 1 and all(t.answer_only for t in starters + collected)
+            if forced:
                 starters += self._plainest(signature)
             counts = [
                 sum(self._totals[part.facet, part.act, values] for values in {(), part.values})
@@ -192,7 +190,7 @@ class Phrasebook:
         grammar = self._grammars[part.facet]
         return part.act is Act.DONTKNOW or grammar.slot(template).takes(part.shape)
 
-    def _plainest(self, signature: frozenset[tuple[str, Act]]) -> list[Template]:
+    def _plainest(self, signature: Signature) -> list[Template]:
         """For a name that fits nowhere: starters that only quote it, as "genre: _" does."""
         return [
             template
@@ -254,7 +252,8 @@ def all_aliases(ontology: Ontology, collected: TemplateSet) -> dict[tuple[str, s
         aliases[key] = list(dict.fromkeys([*aliases.get(key, []), name]))
     spelling = Spelling(ontology)
     for alias in collected.aliases:
-        if (key := spelling.of_alias(alias)) in ontology.value_index:
+        key = spelling.facet(alias.facet), spelling.value(alias.facet, alias.value)
+        if key in ontology.value_index:
             aliases[key] = list(dict.fromkeys([*aliases.get(key, []), *alias.phrases]))
     return aliases
 
@@ -275,13 +274,11 @@ def _wording(text: str) -> str:
     return " ".join(re.findall(r"\w+", re.sub(r"<\w+>", "_", text).casefold()))
 
 
-def _signature(template: Template) -> frozenset[tuple[str, Act]]:
+def _signature(template: Template) -> Signature:
     return frozenset(template.acts.items() or [("", Act.THANKS)])
 
 
-def _by_signature(
-    templates: Iterable[Template],
-) -> defaultdict[frozenset[tuple[str, Act]], list[Template]]:
+def _by_signature(templates: Iterable[Template]) -> defaultdict[Signature, list[Template]]:
     grouped = defaultdict(list)
     for template in templates:
         grouped[_signature(template)].append(template)

@@ -69,27 +69,19 @@ class Speaker:
 
     def labelled_turns(self, batch: SchemaBatch) -> list[Turn]:
         speech = self.say(batch)
-        names = [facet.name for facet in self.ontology.facets]
-        return [
-            Turn(
-                **vars(schema),
-                text=text,
-                dialogue=str(dialogue),
-                spans={
-                    names[facet]: span
-                    for facet, span in zip(facets, spans, strict=True)
-                    if span[0] != NOTHING
-                },
-            )
-            for schema, text, dialogue, facets, spans in zip(
-                to_schemas(batch, self.ontology, self._rng),
-                speech.text.to_pylist(),
-                batch.dialogue.tolist(),
-                batch.facet.tolist(),
-                speech.spans.tolist(),
-                strict=True,
-            )
-        ]
+        schemas = to_schemas(batch, self.ontology, self._rng)
+        columns = batch.dialogue.tolist(), batch.facet.tolist(), speech.spans.tolist()
+        turns = []
+        for schema, text, dialogue, facets, places in zip(
+            schemas, speech.text.to_pylist(), *columns, strict=True
+        ):
+            spans = {
+                self.ontology.facets[facet].name: span
+                for facet, span in zip(facets, places, strict=True)
+                if span[0] != NOTHING
+            }
+            turns.append(Turn(**vars(schema), text=text, dialogue=str(dialogue), spans=spans))
+        return turns
 
     def _draw_phrases(self, batch: SchemaBatch) -> Indices:
         """[turns, WIDTH]: indices of phrases. One that states no value is empty."""

@@ -32,22 +32,19 @@ def starter_templates(ontology: Ontology) -> list[tuple[Template, Split]]:
     for facet in ontology.facets:
         words, phrasings = _words_for(facet, ontology.item), _phrasings(facet)
         for section, act, values in _sections_for(facet):
-            starters += [
-                (
-                    Template(
+            for sentence, answer_only, split in _section(section):
+                vouched = (facet.name,) if facet.phrasings and "{phrasing}" in sentence else ()
+                for text in _adapted(sentence, words, phrasings):
+                    template = Template(
                         text=text,
                         act=act,
                         facets=(facet.name,),
                         source="starter",
                         values=values,
                         answer_only=answer_only,
-                        vouched=(facet.name,) * bool(facet.phrasings and "{phrasing}" in sentence),
-                    ),
-                    split,
-                )
-                for sentence, answer_only, split in _section(section)
-                for text in _adapted(sentence, words, phrasings)
-            ]
+                        vouched=vouched,
+                    )
+                    starters.append((template, split))
     return starters
 
 

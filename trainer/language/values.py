@@ -10,7 +10,7 @@ from trainer import limits
 from trainer.common.documents import read_object, spelling_key, trimmed, usual_spellings
 from trainer.data.ontology import Ontology
 from trainer.errors import reading
-from trainer.language.templates import Alias, Template
+from trainer.language.templates import Template
 from trainer.language.turns import Turn, Values, as_list
 
 _VALUES = TypeAdapter(dict[str, list[str]], config=ConfigDict(coerce_numbers_to_str=True))
@@ -59,9 +59,6 @@ class Spelling:
             "other_acts": {self.facet(name): act for name, act in template.other_acts.items()},
         }
         return template.model_copy(update=changes)
-
-    def of_alias(self, alias: Alias) -> tuple[str, str]:
-        return self.facet(alias.facet), self.value(alias.facet, alias.value)
 
     def _stated(self, stated: dict[str, Values]) -> dict[str, Values]:
         return {

@@ -5,8 +5,7 @@ from typing import Any
 
 from trainer.core.parts import POLICY, TRACKER, PartCache, read_log
 from trainer.evaluation.statistics import estimate
-from trainer.language.corpus import simulate_corpus
-from trainer.language.corpus_statistics import CorpusStatistics
+from trainer.language.corpus import CorpusStatistics, simulate_corpus
 from trainer.language.schemas import PLAIN
 from trainer.recommenders.base import Recommender
 from trainer.recommenders.factorization import Bpr, ListRank

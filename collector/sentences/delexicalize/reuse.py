@@ -6,9 +6,8 @@ from enum import Enum, auto
 from trainer.language.forms import WORDS, Form, is_measured
 from trainer.language.mentions.topics import related_roots, root
 from trainer.language.mentions.words import Sentence, is_content, without_marks
-from trainer.language.naming import spoken_name
+from trainer.language.naming import range_phrases, spoken_name
 from trainer.language.positions import Position
-from trainer.language.ranges import range_phrases
 from trainer.language.slots import Grammar, Shape, Slot
 from trainer.language.templates import Template
 

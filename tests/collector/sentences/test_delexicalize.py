@@ -11,7 +11,7 @@ from collector.commands.delexicalize import delexicalize_command
 from collector.sentences.delexicalize.sentences import delexicalize
 from collector.sentences.delexicalize.templates import template_from_spans
 from trainer.errors import InputError
-from trainer.language.ranges import range_phrases
+from trainer.language.naming import range_phrases
 from trainer.language.starters import starter_templates
 from trainer.language.templates import Alias, read_templates
 from trainer.language.turns import Act, Turn, read_turns

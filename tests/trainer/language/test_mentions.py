@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from trainer.data.ontology import Facet, Ontology
 from trainer.data.spec import Kind
 from trainer.language.mentions import Match, MentionFinder, Sentence
-from trainer.language.ranges import range_phrases
+from trainer.language.naming import range_phrases
 
 
 def binned(name, unit, labels, edges):

@@ -79,12 +79,9 @@ class Alignment:
                 slot.confidence = own.get(place, 0) / (1 + sum(own.values()) + rivals)
                 slot.place = place if slot.confidence >= sure else None
                 if slot.place:
-                    odds = {
-                        other: {
-                            p: x for p, x in places.items() if p[1] <= place[0] or place[1] <= p[0]
-                        }
-                        for other, places in odds.items()
-                    }
+                    start, stop = place
+                    for other, left in odds.items():
+                        odds[other] = {p: left[p] for p in left if p[1] <= start or stop <= p[0]}
 
     def aliases(self) -> dict[tuple[str, str], list[str]]:
         """The phrases located for each value, other than its name, slips and amounts."""

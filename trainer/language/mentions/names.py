@@ -4,7 +4,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from trainer.data.ontology import Ontology
@@ -43,7 +43,7 @@ class NameIndex:
         self._initials: dict[str, list[Name]] = defaultdict(list)
         self._holding: dict[str, list[tuple[Name, int]]] = defaultdict(list)
         for name in _names(ontology, aliases):
-            self._whole[_run_together(name.words)].append(name)
+            self._whole[reduce(_joined, name.words, "")].append(name)
             if ontology.facets[name.facet].bounds and not name.detail:
                 continue  # a near miss of "under 90 minutes" is another quantity
             for position, word in enumerate(name.words):
@@ -185,13 +185,6 @@ def _short_forms(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
 def _joined(key: str, word: str) -> str:
     """Spacing does not count, except between numbers: "1-2" is not "12"."""
     return f"{key} {word}" if key[-1:].isdigit() and word[0].isdigit() else key + word
-
-
-def _run_together(words: tuple[str, ...]) -> str:
-    key = ""
-    for word in words:
-        key = _joined(key, word)
-    return key
 
 
 def _initials(words: tuple[str, ...]) -> set[str]:

@@ -11,7 +11,7 @@ from trainer.data.ontology import Facet, Ontology
 from trainer.language.mentions import Aliases, Sentence
 from trainer.language.mentions.scales import Scale
 from trainer.language.mentions.words import ENGLISH, EVERYDAY, dictionary, frequency, is_content
-from trainer.language.ranges import range_phrases
+from trainer.language.naming import range_phrases
 from trainer.language.turns import Turn
 from trainer.language.typos import mistype
 
