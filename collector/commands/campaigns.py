@@ -10,6 +10,7 @@ from collector.commands.options import campaign_argument, settings_options
 from collector.core.errors import Refused
 from collector.models.campaigns import Campaign
 from collector.sentences.progress import funnel
+from collector.sentences.variety import variety_of
 from collector.work import drafts
 from collector.work.campaigns import collection_of, collections, find_campaign
 from collector.work.paraphrase.creating import create_collection
@@ -17,6 +18,7 @@ from collector.work.paraphrase.settings import CollectionSettings
 from collector.work.registry import kind_of
 from collector.work.settings import CampaignSettings
 from trainer.commands.common import json_option, report
+from trainer.commands.variety import report_variety
 from trainer.errors import reading
 
 
@@ -96,3 +98,15 @@ def list_campaigns(as_json: bool) -> None:
         for each in collections()
     ]
     report_each(rows, as_json)
+
+
+@click.command()
+@campaign_argument
+@json_option
+@reading_app
+def variety(campaign_id: int, as_json: bool) -> None:
+    """Distinct-n of the accepted sentences, and BLEU and ROUGE among paraphrases of one schema."""
+    found = variety_of(collection_of(find_campaign(campaign_id)))
+    if not found.sentences:
+        raise Refused(f"Campaign {campaign_id} has no accepted sentence yet.")
+    report_variety(found, as_json)

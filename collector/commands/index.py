@@ -56,7 +56,7 @@ campaign = _group(
         "rename": ("campaigns:rename", "Rename a collection or a study."),
         "delete": ("campaigns:delete", "Delete a draft or a rehearsal of a collection or a study."),
         "list": ("campaigns:list_campaigns", "Show each collection, and how far it is."),
-        "variety": ("variety:variety", "Distinct-n of the accepted sentences."),
+        "variety": ("campaigns:variety", "Distinct-n of the accepted sentences."),
         "rehearse": ("jobs:rehearse", "Send scripted workers through a campaign's pages."),
         "launch": ("launch:launch", "Show a campaign's cost, ask for confirmation, and open it."),
         "pause": ("launch:pause", "Admit nobody new for now."),

@@ -2,11 +2,14 @@
 
 import bisect
 import math
+from typing import TYPE_CHECKING
 
 from scipy import special
 
-from collector.models.studies import Study
 from collector.work.study.settings import Design
+
+if TYPE_CHECKING:  # `study size` needs no database
+    from collector.models.studies import Study
 
 ALPHA = 0.05
 # Between one worker's dialogues with one agent, beyond what the worker brings to all agents. That
@@ -15,7 +18,7 @@ CORRELATION = 0.05
 MOST_WORKERS = 10**8
 
 
-def design_of(study: Study) -> Design:
+def design_of(study: "Study") -> Design:
     return Design(agents=len(study.arms), dialogues_per_worker=study.campaign.bundle_size)
 
 
