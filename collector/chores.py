@@ -4,11 +4,11 @@ from collector.core.chores import Chore
 from collector.jobs.queue import dispatch
 from collector.library import remove_deleted
 from collector.payments.outbox import run_outbox
-from collector.people.erasure.accounts import forget_unpaid
 from collector.sentences.harvest import harvest_new
 from collector.tasks.places import time_out
 from collector.tasks.set_aside import put_back_repaired
 from collector.work.kinds import BUILT_IN
+from collector.workers.erasure import forget_unpaid
 
 CHORES = [
     Chore(run_outbox, 2, strict=True),

@@ -9,8 +9,7 @@ from collector.commands.common import ACTOR, in_app, reading_app, report_each
 from collector.commands.options import campaign_argument, settings_options
 from collector.core.errors import Refused
 from collector.models.campaigns import Campaign
-from collector.sentences.progress import funnel
-from collector.sentences.variety import variety_of
+from collector.sentences.progress import funnel, variety_of
 from collector.work import drafts
 from collector.work.campaigns import collection_of, collections, find_campaign
 from collector.work.paraphrase.creating import create_collection

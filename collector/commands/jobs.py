@@ -9,8 +9,8 @@ from collector.commands.common import ACTOR, in_app, reading_app
 from collector.commands.options import campaign_argument, row_id, settings_options
 from collector.core.database import db
 from collector.jobs import queue
+from collector.jobs.rehearsing import start_rehearsal
 from collector.jobs.settings import TrainingSettings
-from collector.jobs.staging import start_rehearsal
 from collector.jobs.training import start_training
 from collector.models.jobs import Job, JobKind, JobState
 from collector.work.campaigns import find_campaign

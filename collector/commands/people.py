@@ -5,7 +5,7 @@ import click
 from collector import accounts
 from collector.commands.common import ACTOR, in_app, in_new_app
 from collector.models.workers import Worker
-from collector.people import blocking, erasure, identities
+from collector.workers import blocking, erasure, identities
 
 
 @click.command()

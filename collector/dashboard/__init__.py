@@ -22,25 +22,24 @@ from collector.dashboard import (
     repeats,
     runs,
     sentences,
-    studies,
     team,
     variety,
     workers,
 )
 from collector.dashboard.charts import axis
 from collector.dashboard.common import duration, moment
+from collector.dashboard.studies import misread, overview, results, transcripts
 from trainer import limits
 
 AREAS = (
     *(login, team, home, datasets, campaigns, drafts, launch, payments),
     *(sentences, variety, workers, runs, jobs, chat),
+    *(overview, results, transcripts, misread),
 )
 
 blueprint = Blueprint("dashboard", __name__)
 for area in AREAS:
     blueprint.register_blueprint(area.blueprint)
-for pages in studies.BLUEPRINTS:
-    blueprint.register_blueprint(pages)
 refusals.install(blueprint)
 blueprint.add_app_template_global(axis)
 blueprint.add_app_template_global(forms.new_key, "new_form_key")

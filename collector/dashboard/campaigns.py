@@ -4,10 +4,9 @@ from flask import Blueprint, Response, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
-from collector.core.database import db
 from collector.dashboard import drafts
-from collector.dashboard.common import LARGEST_ID, download_of, get_or_404, noting, paged
-from collector.jobs import staging
+from collector.dashboard.common import LARGEST_ID, download_of, get_or_404, noting, paged, saved
+from collector.jobs import rehearsing
 from collector.library import newest_first
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset
@@ -22,7 +21,7 @@ from collector.work.paraphrase.settings import CollectionSettings
 from collector.work.registry import kind_of, listed_in
 
 blueprint = Blueprint("campaigns", __name__, url_prefix="/campaigns")
-blueprint.add_app_template_global(staging.latest_job, "latest_rehearsal")
+blueprint.add_app_template_global(rehearsing.latest_job, "latest_rehearsal")
 blueprint.add_app_template_global(costs.spend, "spend_of")
 
 
@@ -86,7 +85,7 @@ def preview(campaign_id: int) -> str:
 
 @blueprint.post("/<int:campaign_id>/rehearse")
 def rehearse(campaign_id: int) -> ResponseReturnValue:
-    job = staging.start_rehearsal(get_or_404(Campaign, campaign_id), current_user.name)
+    job = rehearsing.start_rehearsal(get_or_404(Campaign, campaign_id), current_user.name)
     return redirect(url_for("dashboard.jobs.show", job_id=job.id), 303)
 
 
@@ -95,8 +94,7 @@ def try_out(campaign_id: int) -> ResponseReturnValue:
     """Work in a rehearsal, under the researcher's own name."""
     worker = find_worker(RESEARCHER, current_user.name, rehearsal=True)
     submission = resume_or_start(get_or_404(Campaign, campaign_id), worker)
-    db.session.commit()
-    return redirect(work_url(submission), 303)
+    return saved(work_url(submission))
 
 
 @blueprint.get("/<int:campaign_id>/export/<what>.<any(json, jsonl, csv):file_format>")

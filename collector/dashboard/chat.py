@@ -1,15 +1,14 @@
 """Chatting with a run, and the past chats."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import joinedload, selectinload
 from werkzeug.exceptions import NotFound
 
 from collector.core.database import db
 from collector.core.errors import Refused
-from collector.dashboard.common import audit, get_or_404, noting, paged
+from collector.dashboard.common import audit, get_if_there, get_or_404, noting, paged, saved
 from collector.dashboard.forms import own_address
-from collector.dashboard.upkeep import get_if_there
 from collector.library import chat
 from collector.models.chats import Conversation, Exchange
 from collector.models.library import StoredRun
@@ -67,6 +66,6 @@ def delete(conversation_id: int) -> ResponseReturnValue:
     if conversation := get_if_there(Conversation, conversation_id):
         audit(f"Deleted chat {conversation_id}, with {conversation.run.described}")
         chat.delete_chats(Conversation.id == conversation_id)
-    db.session.commit()
-    flash("The chat is deleted.")
-    return redirect(own_address(request.args.get("next")) or url_for(".listing"), 303)
+    return saved(
+        own_address(request.args.get("next")) or url_for(".listing"), "The chat is deleted."
+    )

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
-from flask import Response, abort, flash, request
+from flask import Response, abort, flash, redirect, request
+from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from flask_sqlalchemy.pagination import Pagination
 from pydantic import ValidationError
@@ -24,8 +25,21 @@ LARGEST_ID = 2**31 - 1
 R = TypeVar("R", bound=Record)
 
 
-def get_or_404(model: type[R], record_id: int) -> R:
-    return (db.session.get(model, record_id) if record_id <= LARGEST_ID else None) or abort(404)
+def get_if_there(model: type[R], number: int) -> R | None:
+    """For deleting, where a second tab may have come first."""
+    return db.session.get(model, number) if number <= LARGEST_ID else None
+
+
+def get_or_404(model: type[R], number: int) -> R:
+    return get_if_there(model, number) or abort(404)
+
+
+def saved(page: str, message: str = "") -> ResponseReturnValue:
+    """Commit what a form did, say so, and go on to a page."""
+    db.session.commit()
+    if message:
+        flash(message)
+    return redirect(page, 303)
 
 
 def paged(query: sa.Select[Any]) -> Pagination:

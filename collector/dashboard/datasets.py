@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from collector import library, removing
 from collector.core.database import db
 from collector.dashboard import upkeep
-from collector.dashboard.common import audit, get_or_404, noting
+from collector.dashboard.common import audit, get_or_404, noting, saved
 from collector.dashboard.uploads import Upload, given_name, receiving
 from collector.library import facet_edits, naming, showing
 from collector.library.facet_edits import Clash, FacetEdit
@@ -63,11 +63,12 @@ def new() -> str:
 
 @blueprint.post("/new/<any(tables, movielens, folder):source>")
 def upload(source: str) -> ResponseReturnValue:
-    add = {"tables": _add_tables, "movielens": _add_movielens, "folder": _add_folder}[source]
     if name := given_name():
         naming.checked_name(StoredDataset, name)  # before minutes of reading
     with receiving() as files:
-        return _added(add(files))
+        if source == "folder":
+            return _added(library.add_dataset_folder(files.folder(), name))
+        return _added(_add_tables(files) if source == "tables" else _add_movielens(files))
 
 
 @blueprint.post("/sample")
@@ -153,10 +154,7 @@ def _save(stored: StoredDataset, facet: str, overrules: str | None) -> ResponseR
         )
     else:
         flash("That changes nothing in the newest version, so no new one was made.")
-    db.session.commit()
-    return redirect(
-        url_for(".show", dataset_id=(revised or library.versions_of(stored)[0]).id), 303
-    )
+    return saved(url_for(".show", dataset_id=(revised or library.versions_of(stored)[0]).id))
 
 
 def _add_tables(files: Upload) -> StoredDataset:
@@ -165,21 +163,15 @@ def _add_tables(files: Upload) -> StoredDataset:
     options = TableOptions(**form.model_dump(exclude={"min_ratings"}))
     notes: list[str] = []
     source = read_tables(items, ratings, options, notes.append)
-    return _add(import_source(source, _out(files), form.min_ratings), items, "\n".join(notes))
+    return _add(
+        import_source(source, files.scratch / "dataset", form.min_ratings), items, "\n".join(notes)
+    )
 
 
 def _add_movielens(files: Upload) -> StoredDataset:
     release = files.required("release")
     source = read_movielens(release, files.file("omdb"), files.file("links"))
-    return _add(import_source(source, _out(files), MOVIELENS_MIN_RATINGS), release)
-
-
-def _add_folder(files: Upload) -> StoredDataset:
-    return library.add_dataset_folder(files.folder(), given_name())
-
-
-def _out(files: Upload) -> Path:
-    return files.scratch / "dataset"
+    return _add(import_source(source, files.scratch / "dataset", MOVIELENS_MIN_RATINGS), release)
 
 
 def _add(imported: Dataset, file: Path, notes: str = "") -> StoredDataset:

@@ -1,12 +1,12 @@
 """Creating, editing, renaming and deleting, which collections and studies have in common."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
-from collector.core.database import Json, db
+from collector.core.database import Json
 from collector.core.errors import Refused
-from collector.dashboard.common import get_or_404
+from collector.dashboard.common import get_or_404, saved
 from collector.models.campaigns import Campaign
 from collector.work import deleting, drafts
 from collector.work.base import WorkKind
@@ -42,8 +42,7 @@ def save(
             )
         campaign = drafts.edit(edited, settings, current_user.name)
         flash("Saved.")
-    db.session.commit()
-    return redirect(url_for("dashboard.campaigns.show", campaign_id=campaign.id), 303)
+    return saved(url_for("dashboard.campaigns.show", campaign_id=campaign.id))
 
 
 @blueprint.get("/manage")
@@ -58,15 +57,13 @@ def manage(campaign_id: int) -> str:
 def rename(campaign_id: int) -> ResponseReturnValue:
     campaign = collection_of(get_or_404(Campaign, campaign_id))
     drafts.rename(campaign, request.form.get("name", ""), current_user.name)
-    db.session.commit()
-    flash("Renamed.")
-    return redirect(url_for(".manage", campaign_id=campaign.id), 303)
+    return saved(url_for(".manage", campaign_id=campaign.id), "Renamed.")
 
 
 @blueprint.post("/delete")
 def delete(campaign_id: int) -> ResponseReturnValue:
     campaign = collection_of(get_or_404(Campaign, campaign_id))
     drafts.delete(campaign, current_user.name)
-    db.session.commit()
-    flash(f"Deleted “{campaign.name}”.")
-    return redirect(url_for(f"dashboard.{kind_of(campaign).section}.listing"), 303)
+    return saved(
+        url_for(f"dashboard.{kind_of(campaign).section}.listing"), f"Deleted “{campaign.name}”."
+    )

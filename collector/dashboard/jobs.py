@@ -5,8 +5,7 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
 from collector.core.database import db
-from collector.dashboard.common import audit, get_or_404
-from collector.dashboard.upkeep import get_if_there
+from collector.dashboard.common import audit, get_if_there, get_or_404
 from collector.jobs import queue
 from collector.models.jobs import Job, JobState
 

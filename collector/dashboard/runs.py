@@ -1,7 +1,7 @@
 """Training runs, uploading them, and comparing them."""
 
 import sqlalchemy as sa
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
@@ -9,7 +9,7 @@ from collector import library, removing
 from collector.core.database import db
 from collector.core.errors import Refused
 from collector.dashboard import upkeep
-from collector.dashboard.common import audit, get_or_404, noting, paged
+from collector.dashboard.common import audit, get_or_404, noting, paged, saved
 from collector.dashboard.uploads import given_name, receiving
 from collector.jobs import queue, training
 from collector.jobs.settings import TrainingSettings
@@ -62,9 +62,7 @@ def upload() -> ResponseReturnValue:
             )
         run = library.add_run(folder, given_name())
     audit(f"Added {run.described}")
-    db.session.commit()
-    flash(f"This run is stored as “{run.name}”.")
-    return redirect(url_for(".show", run_id=run.id), 303)
+    return saved(url_for(".show", run_id=run.id), f"This run is stored as “{run.name}”.")
 
 
 @blueprint.get("/<int:run_id>")

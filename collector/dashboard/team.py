@@ -1,7 +1,7 @@
 """Researchers' accounts, and the log of what they did."""
 
 import sqlalchemy as sa
-from flask import Blueprint, flash, redirect, render_template, request, session, url_for
+from flask import Blueprint, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
@@ -10,7 +10,7 @@ from collector.core.database import db
 from collector.core.errors import Refused
 from collector.core.text import tidy
 from collector.dashboard import login
-from collector.dashboard.common import audit, get_or_404, paged
+from collector.dashboard.common import audit, get_or_404, paged, saved
 from collector.models.accounts import Account, AuditEntry
 
 blueprint = Blueprint("team", __name__)
@@ -47,9 +47,7 @@ def remove(account_id: int) -> ResponseReturnValue:
         raise Refused("You cannot remove your own account.")
     accounts.remove_account(account.name)
     audit(f"Removed the account {account.name}")
-    db.session.commit()
-    flash(f"Removed {account.name}.")
-    return redirect(url_for(".listing"), 303)
+    return saved(url_for(".listing"), f"Removed {account.name}.")
 
 
 @blueprint.get("/audit")

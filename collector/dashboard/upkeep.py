@@ -1,32 +1,21 @@
 """Renaming and deleting, which datasets and runs have in common."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from flask import flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
 from collector import library
-from collector.core.database import Record, db
-from collector.dashboard.common import LARGEST_ID
+from collector.dashboard.common import get_if_there, saved
 from collector.library import naming
 from collector.library.finding import S
 from collector.models.library import Stored
 
-R = TypeVar("R", bound=Record)
-
-
-def get_if_there(model: type[R], number: int) -> R | None:
-    """For deleting, where a second tab may have come first."""
-    return db.session.get(model, number) if number <= LARGEST_ID else None
-
 
 def rename(stored: Stored, page: str) -> ResponseReturnValue:
     naming.rename(stored, request.form.get("name", ""), current_user.name)
-    db.session.commit()
-    flash(f"It is now called “{stored.name}”.")
-    return redirect(page, 303)
+    return saved(page, f"It is now called “{stored.name}”.")
 
 
 def delete(model: type[S], number: int, how: Callable[[S, str], str]) -> ResponseReturnValue:

@@ -4,7 +4,7 @@ from flask import Blueprint, render_template
 
 from collector.dashboard.common import get_or_404
 from collector.models.campaigns import Campaign
-from collector.sentences.variety import variety_of
+from collector.sentences.progress import variety_of
 from collector.work.campaigns import collection_of
 
 LATEST_SENTENCES, SCHEMAS_SHOWN = 2000, 50

@@ -1,7 +1,7 @@
 """A campaign's workers: their record, and blocking, reinstating or erasing one."""
 
 import sqlalchemy as sa
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from sqlalchemy.orm import joinedload
@@ -9,14 +9,14 @@ from sqlalchemy.orm import joinedload
 from collector.core.database import db
 from collector.core.errors import Refused
 from collector.core.text import tidy
-from collector.dashboard.common import get_or_404, paged
+from collector.dashboard.common import get_or_404, paged, saved
 from collector.models.campaigns import Campaign
 from collector.models.payments import Payment, PaymentState
 from collector.models.workers import Submission, Worker
 from collector.payments import decisions
-from collector.people import blocking, erasure, identities
 from collector.sentences import standing
 from collector.sentences.review import Search
+from collector.workers import blocking, erasure, identities
 
 LATEST_SENTENCES = 8
 
@@ -65,13 +65,14 @@ def show(campaign_id: int, worker_id: int) -> str:
 def block(campaign_id: int, worker_id: int) -> ResponseReturnValue:
     worker = get_or_404(Worker, worker_id)
     done = blocking.block(worker, request.form.get("reason", ""), current_user.name)
-    return _done(done, campaign_id, worker)
+    return saved(url_for(".show", campaign_id=campaign_id, worker_id=worker_id), f"{done}.")
 
 
 @blueprint.post("/<int:worker_id>/reinstate")
 def reinstate(campaign_id: int, worker_id: int) -> ResponseReturnValue:
     worker = get_or_404(Worker, worker_id)
-    return _done(blocking.reinstate(worker, current_user.name), campaign_id, worker)
+    done = blocking.reinstate(worker, current_user.name)
+    return saved(url_for(".show", campaign_id=campaign_id, worker_id=worker_id), f"{done}.")
 
 
 @blueprint.post("/<int:worker_id>/erase")
@@ -82,10 +83,4 @@ def erase(campaign_id: int, worker_id: int) -> ResponseReturnValue:
     others = identities.namesakes([worker])
     ticked = [other for other in others if str(other.id) in request.form.getlist("also")]
     done = erasure.erase_for_good([worker, *ticked], current_user.name)
-    return _done(done, campaign_id, worker)
-
-
-def _done(action: str, campaign_id: int, worker: Worker) -> ResponseReturnValue:
-    db.session.commit()
-    flash(f"{action}.")
-    return redirect(url_for(".show", campaign_id=campaign_id, worker_id=worker.id), 303)
+    return saved(url_for(".show", campaign_id=campaign_id, worker_id=worker_id), f"{done}.")

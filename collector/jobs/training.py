@@ -1,7 +1,5 @@
 """Trains a run on what was collected, and measures it."""
 
-from collections.abc import Callable
-
 import sqlalchemy as sa
 
 from collector import library
@@ -66,7 +64,7 @@ def train_run(job: Job, progress: Progress) -> Json:
 
     out = queue.scratch_of(job) / "run"
     run = agents.train(dataset, out, settings.for_trainer, templates, progress, usable)
-    figures = _figures(run.evaluate, progress)
+    figures = _figures(agents.Loaded(run), progress)
     job.run = library.add_run(out, settings.name, rehearsal)  # in use, until the job has ended
     job.run.figures = figures
     unfit = len(turns) - len(usable)
@@ -76,7 +74,7 @@ def train_run(job: Job, progress: Progress) -> Json:
 
 def measure_run(job: Job, progress: Progress) -> Json:
     assert job.run
-    job.run.figures = _figures(agents.open_run(agents.folder_of(job.run)).evaluate, progress)
+    job.run.figures = _figures(agents.in_memory(agents.folder_of(job.run)), progress)
     return {}
 
 
@@ -93,8 +91,8 @@ def _fits(turn: Turn, ontology: Ontology) -> bool:
     return values <= ontology.value_index.keys() and facets <= ontology.facet_index.keys()
 
 
-def _figures(evaluate: Callable[..., Json], progress: Progress) -> Json:
+def _figures(loaded: agents.Loaded, progress: Progress) -> Json:
     progress("Measuring", 0, None)
-    figures = evaluate(dialogues=MEASURED_DIALOGUES)
+    figures = loaded.run.evaluate(dialogues=MEASURED_DIALOGUES)
     progress("Measuring", 1, None)
     return figures

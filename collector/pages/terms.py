@@ -1,15 +1,18 @@
 """What a worker is told of their work and their pay: before consenting, and before stopping."""
 
+import hashlib
+import time
 from functools import lru_cache
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from collector.core.amounts import money, share
-from collector.core.database import db
+from collector.core.database import db, insert_once
+from collector.core.errors import Refused
 from collector.models.campaigns import Campaign
 from collector.models.payments import Launch, Payment
-from collector.models.workers import PlaceState, Submission
+from collector.models.workers import ConsentForm, PlaceState, Submission
 from collector.payments.earnings import pay_so_far
 from collector.tasks.places import earns_full_pay
 from collector.work.registry import kind_of
@@ -49,6 +52,21 @@ def of_launch(launch: Launch) -> dict[str, str]:
 
 def of_place(submission: Submission) -> dict[str, str]:
     return _terms(submission.campaign, submission.size, deal_of(submission))
+
+
+def consent_form(submission: Submission) -> ConsentForm:
+    """The exact words that the worker sees, with which their consent is stored."""
+    lines = [f"{label}: {text}" for label, text in of_place(submission).items()]
+    text = "\n".join([*lines, "", submission.campaign.consent])
+    return ConsentForm(version=hashlib.sha256(text.encode()).hexdigest()[:12], text=text)
+
+
+def record_consent(submission: Submission, version_seen: str) -> None:
+    form = consent_form(submission)
+    if version_seen != form.version:
+        raise Refused("These terms changed while the page was open. Please read them again.")
+    insert_once(ConsentForm, version=form.version, text=form.text)
+    submission.consent_version, submission.consented_at = form.version, time.time()
 
 
 def on_stopping(submission: Submission, state: PlaceState) -> str:

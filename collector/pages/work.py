@@ -14,7 +14,7 @@ from collector.models.campaigns import Campaign
 from collector.models.tasks import LeaseState
 from collector.models.workers import PlaceState, Submission
 from collector.pages import drafts, terms
-from collector.pages.consent import consent_form, record_consent
+from collector.pages.terms import consent_form, record_consent
 from collector.payments import admission
 from collector.sentences import marking
 from collector.sentences.writing import MAX_LENGTH

@@ -1,4 +1,4 @@
-"""How far a collection is."""
+"""How far a collection is, and how varied its language."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ from collector.models.tasks import Lease, Task
 from collector.models.workers import Submission, Worker
 from collector.tasks.leasing import IS_HELD, tasks_wanted
 from collector.tasks.set_aside import IS_SET_ASIDE
+from trainer.evaluation.variety import Variety, variety
 
 _WRITTEN = sa.select(sa.func.count()).where(Sentence.task_id == Task.id).correlate(Task)
 LACKS_TURNS = Task.step > _WRITTEN.scalar_subquery()
@@ -54,3 +55,10 @@ def _erased_dialogues(campaign: Campaign) -> int:
     held = sa.exists().where(Lease.task_id == Task.id, IS_HELD)
     lost = Task.campaign_id == campaign.id, Task.open_slots == 0, LACKS_TURNS, ~held
     return db.session.scalars(sa.select(sa.func.count(Task.id)).where(*lost)).one()
+
+
+def variety_of(campaign: Campaign, latest: int | None = None) -> Variety:
+    """Of its accepted sentences: all of them, or only the `latest`."""
+    own = sa.select(Sentence).filter_by(campaign_id=campaign.id).order_by(Sentence.id.desc())
+    accepted = db.session.scalars(own.where(Sentence.status.in_(ACCEPTED)).limit(latest)).all()
+    return variety(sentence.turn for sentence in reversed(accepted))

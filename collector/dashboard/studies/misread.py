@@ -3,9 +3,8 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from collector.core.database import db
-from collector.dashboard.common import get_or_404, paged
-from collector.dashboard.studies.common import PREFIX, study_or_404
+from collector.dashboard.common import get_or_404, paged, saved
+from collector.dashboard.studies.overview import PREFIX, study_or_404
 from collector.models.studies import StudyTurn
 from collector.work.study import corrections
 from collector.work.study.faults import contradictions
@@ -55,5 +54,4 @@ def handle(campaign_id: int, turn_id: int) -> ResponseReturnValue:
         flash("Sent to validation.")
     else:
         flash("It was sent with that meaning already.")
-    db.session.commit()
-    return redirect(url_for(".listing", campaign_id=campaign_id, view=view), 303)
+    return saved(url_for(".listing", campaign_id=campaign_id, view=view))

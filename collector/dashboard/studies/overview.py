@@ -5,12 +5,13 @@ from typing import Any
 from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
+from collector.core.database import db
 from collector.dashboard import drafts
-from collector.dashboard.common import download_of, noting
-from collector.dashboard.studies.common import study_or_404
+from collector.dashboard.common import download_of, get_or_404, noting
 from collector.library import newest_first
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredRun
+from collector.models.studies import Study
 from collector.sentences.progress import funnel
 from collector.tasks.leasing import tasks_wanted
 from collector.work.study import exports, sizing
@@ -21,9 +22,14 @@ from collector.work.study.outcomes import count_finished
 from collector.work.study.settings import MOST_AGENTS, Design, StudySettings
 from trainer.common.wording import counted
 
+PREFIX = "/studies/<int:campaign_id>"
 ASSUMED = ["baseline", "difference", "power"]  # of a design, and no part of a study
 
 blueprint = Blueprint("studies", __name__, url_prefix="/studies")
+
+
+def study_or_404(campaign_id: int) -> Study:
+    return db.session.get(Study, get_or_404(Campaign, campaign_id).id) or abort(404)
 
 
 @blueprint.app_template_filter()

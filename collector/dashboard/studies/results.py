@@ -6,7 +6,7 @@ from flask import Blueprint, render_template, request
 
 from collector import library
 from collector.core.errors import Refused
-from collector.dashboard.studies.common import PREFIX, study_or_404
+from collector.dashboard.studies.overview import PREFIX, study_or_404
 from collector.models.library import StoredRun
 from collector.models.studies import Study
 from collector.work.study.measures import LABELS

@@ -4,7 +4,7 @@ from flask import Blueprint, abort, render_template, request
 from sqlalchemy.orm import joinedload, selectinload
 
 from collector.dashboard.common import get_or_404, paged
-from collector.dashboard.studies.common import PREFIX, study_or_404
+from collector.dashboard.studies.overview import PREFIX, study_or_404
 from collector.models.studies import Arm, Dialogue
 from collector.work.study.faults import contradictions
 from collector.work.study.outcomes import ENDING, Ending, dialogues_of, outcomes

@@ -20,8 +20,8 @@ from collector.models.sentences import Sentence
 from collector.models.tasks import Task
 from collector.models.workers import PlaceState, Submission, Worker
 from collector.recruiters.mturk.batch import Batch, Columns
-from collector.sentences.ballots import ballot_columns, sentence_columns
 from collector.sentences.prompts import Prompt, prompt_for
+from collector.sentences.writing import add_sentence
 from collector.tasks.submissions import find_worker
 from collector.work.paraphrase.checks import check_sentence
 from collector.work.paraphrase.creating import NAME
@@ -88,17 +88,9 @@ def _store(campaign: Campaign, worker: Worker, written: list[tuple[Prompt, str]]
         Task(campaign_id=campaign.id, content={"turns": [prompt]}, open_slots=0, step=1)
         for prompt, _ in written
     ]
-    ballots = [Task(**ballot_columns(campaign, worker.id, *each)) for each in written]
-    db.session.add_all([submission, *tasks, *ballots])
+    db.session.add_all([submission, *tasks])
     db.session.flush()
-    db.session.add_all(
-        Sentence(
-            **sentence_columns(campaign, worker.id, *each),
-            task_id=task.id,
-            step=0,
-            submission_id=submission.id,
-            ballot_id=ballot.id,
-            seconds=0,  # not known for one sentence
+    for each, task in zip(written, tasks, strict=True):  # how long one took is not known
+        add_sentence(
+            campaign, worker.id, *each, task_id=task.id, submission_id=submission.id, seconds=0
         )
-        for each, task, ballot in zip(written, tasks, ballots, strict=True)
-    )

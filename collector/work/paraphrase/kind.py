@@ -22,22 +22,24 @@ from collector.models.campaigns import Campaign
 from collector.models.sentences import Sentence
 from collector.models.tasks import Lease, Task
 from collector.models.workers import Submission, Worker
-from collector.sentences.ballots import ballot_columns, sentence_columns
 from collector.sentences.prompts import Prompt, schema_mix
 from collector.sentences.voice import starter_speaker
-from collector.sentences.writing import read_writing, writing_flags
+from collector.sentences.writing import (
+    add_sentence,
+    read_writing,
+    writing_flags,
+)
 from collector.tasks import leasing
 from collector.work.base import WorkKind
-from collector.work.paraphrase.briefing import briefing
 from collector.work.paraphrase.checks import check_sentence
-from collector.work.paraphrase.creating import NAME, create_collection
-from collector.work.paraphrase.erasure import offer_dialogues_again
+from collector.work.paraphrase.creating import NAME, briefing, create_collection
 from collector.work.paraphrase.overview import overview
-from collector.work.paraphrase.planning import AIM_SECONDS, aim_campaigns
-from collector.work.paraphrase.scripted import Writer
+from collector.work.paraphrase.planning import AIM_SECONDS, aim_campaigns, offer_dialogues_again
 from collector.work.paraphrase.settings import CollectionSettings
 from collector.work.preview import draw_turn
+from collector.work.scripted import Form, Role
 from trainer.data.catalog import Catalog
+from trainer.language.turns import Schema
 
 _REPEAT = sa.select(Sentence.id).where(
     Sentence.worker_id == sa.bindparam("worker"),
@@ -47,12 +49,21 @@ _REPEAT = sa.select(Sentence.id).where(
 _WRITTEN = sa.select(Sentence.step, Sentence.text).where(
     Sentence.task_id == sa.bindparam("task"), Sentence.worker_id == sa.bindparam("worker")
 )
-_ADD_BALLOT = sa.insert(Task).returning(Task.id)
-_ADD_SENTENCE = sa.insert(Sentence)
 
 
 class _Dialogue(TypedDict):
     turns: Annotated[list[StoredPrompt], Field(min_length=1)]
+
+
+class Writer(Role):
+    called = "writer"
+    skips = True  # when it has run out of wordings
+
+    def practise(self, exercise: Json) -> Form:
+        return self.write(Schema.model_validate(exercise["schema"]))
+
+    def answer(self, lease: Lease, task: Task) -> Form:
+        return self.practise(task.content["turns"][task.step])
 
 
 class ParaphraseWork(WorkKind):
@@ -92,20 +103,18 @@ class ParaphraseWork(WorkKind):
         }
         if connection.scalar(_REPEAT, same):
             raise Refused("You wrote exactly that before. Could you say it another way?")
-        written = submission.campaign, submission.worker_id, prompt, text
         names = sum(len(cue["value"]) for cue in prompt["cues"])
         seconds = time.time() - lease.shown_at
-        sentence = sentence_columns(*written) | {
-            "task_id": task.id,
-            "step": task.step,
-            "submission_id": submission.id,
-            "ballot_id": connection.scalar(_ADD_BALLOT, ballot_columns(*written)),
-            "seconds": seconds,
-            "keystrokes": writing.keystrokes,
-            "pasted": writing.pasted,
-            "flags": writing_flags(text, names, seconds, writing.keystrokes, writing.pasted),
-        }
-        connection.execute(_ADD_SENTENCE, sentence)
+        add_sentence(
+            *(submission.campaign, submission.worker_id, prompt, text),
+            task_id=task.id,
+            step=task.step,
+            submission_id=submission.id,
+            seconds=seconds,
+            keystrokes=writing.keystrokes,
+            pasted=writing.pasted,
+            flags=writing_flags(text, names, seconds, writing.keystrokes, writing.pasted),
+        )
         task.step += 1
         submission.worked += 1 / len(task.content["turns"])
         return task.step == len(task.content["turns"])

@@ -1,4 +1,4 @@
-"""Draws a paraphrase campaign's dialogues, and redraws those not yet begun as verdicts come in."""
+"""Draws a campaign's dialogues, redraws those not yet begun, and replaces erased ones."""
 
 import time
 from collections.abc import Iterator
@@ -12,7 +12,10 @@ from collector.models.campaigns import Aim, Campaign, CampaignState
 from collector.models.library import StoredDataset
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Lease, Task
+from collector.models.workers import PlaceState, Submission, Worker
+from collector.sentences.progress import LACKS_TURNS
 from collector.sentences.prompts import prompt_for, schema_mix
+from collector.tasks import leasing
 from collector.work.paraphrase.coverage import ROUND, Coverage, draw_round
 from trainer.language.turns import Schema
 
@@ -50,6 +53,27 @@ def aim_again(campaign: Campaign, rng: np.random.Generator) -> None:
     for task, content in zip(tasks, list(draw_dialogues(campaign, len(tasks), rng)), strict=True):
         redraw = sa.update(Task).where(Task.id == task, _UNTOUCHED).values(content=content)
         db.session.connection().execute(redraw)
+
+
+def offer_dialogues_again(worker: Worker, kind: str) -> None:
+    """One that only they had begun starts over. Any other keeps its turns, and a copy is offered.
+
+    Imported sentences were not among those that the collection asked for.
+    """
+    theirs = sa.select(Sentence.task_id).join(Submission).join(Campaign)
+    theirs = theirs.where(Sentence.worker_id == worker.id, Campaign.kind == kind)
+    theirs = theirs.where(Submission.state != PlaceState.IMPORTED).correlate(None)
+    spoilt = Task.id.in_(theirs) & ~LACKS_TURNS  # or an earlier erasure has made its copy
+    shared = sa.exists().where(Sentence.task_id == Task.id, Sentence.worker_id != worker.id)
+    taken = sa.exists().where(Lease.task_id == Task.id, leasing.IS_HELD)
+    restarts = sa.and_(Task.open_slots > 0, ~shared, ~taken)
+    copies = sa.select(Task.campaign_id, Task.content, sa.literal(1), sa.literal(0))
+    copies = copies.where(spoilt, ~restarts).order_by(Task.id)
+    for change in (
+        sa.insert(Task).from_select(["campaign_id", "content", "open_slots", "step"], copies),
+        sa.update(Task).where(spoilt, restarts).values(step=0),
+    ):
+        db.session.connection().execute(change)
 
 
 def _schemas_in_hand(campaign: Campaign) -> Iterator[Schema]:

@@ -17,10 +17,9 @@ from collector.library import find, open_dataset
 from collector.models.library import StoredDataset
 from collector.models.sentences import Sentence
 from collector.models.studies import Arm, Correction, Dialogue, Study, StudyTurn
-from collector.models.tasks import Task
 from collector.models.workers import Worker
-from collector.sentences.ballots import ballot_columns, sentence_columns
 from collector.sentences.prompts import prompt_for
+from collector.sentences.writing import add_sentence
 from collector.work.study.faults import Guesser, Meaning, schema_of
 from trainer.data.ontology import Ontology
 
@@ -101,24 +100,15 @@ def _send(
     prompts = [prompt_for(schema_of(turn, meaning), ontology) for meaning in meanings]
     fresh = [prompt for prompt in prompts if _meant(prompt["schema"]) not in known]
     for prompt in fresh:
-        written = campaign, dialogue.worker_id, prompt, turn.text
-        ballot = Task(**ballot_columns(*written))
-        db.session.add(ballot)
-        db.session.flush()
-        sentence = Sentence(
-            **sentence_columns(*written),
-            task_id=ballot.id,  # it stands alone, as the turns around it have no labels
-            step=0,
+        sentence_id = add_sentence(  # it stands alone, as the turns around it have no labels
+            *(campaign, dialogue.worker_id, prompt, turn.text),
             submission_id=dialogue.submission_id,
-            ballot_id=ballot.id,
             seconds=turn.seconds,
             keystrokes=turn.keystrokes,
             pasted=turn.pasted,
             flags=turn.flags,
         )
-        db.session.add(sentence)
-        db.session.flush()
-        db.session.add(Correction(turn_id=turn.id, sentence_id=sentence.id))
+        db.session.add(Correction(turn_id=turn.id, sentence_id=sentence_id))
     turn.handled = True
     return len(fresh)
 

@@ -1,25 +1,28 @@
 """Creates a study, and the validation campaign for the turns that its agents misread."""
 
 from collections import Counter
+from dataclasses import asdict, dataclass
 
 import sqlalchemy as sa
 
 from collector import library
 from collector.core.database import Json, db
 from collector.core.errors import Refused
+from collector.library import agents
 from collector.library.agents import folder_of, rank_rewards
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset, StoredRun
 from collector.models.studies import Arm, Study
 from collector.models.tasks import Task
-from collector.work.study import simulated
+from collector.work.study.measures import figures
 from collector.work.study.settings import StudySettings
 from collector.work.study.targets import draw_targets, shown_of
 from collector.work.validation.creating import ValidatedDraft
 from trainer.core.run_record import DATASET
-from trainer.data.dataset import Split, load_dataset
+from trainer.data.dataset import Pairs, Split, load_dataset
 from trainer.settings import USERS, UserSettings
 
+SEED = 0  # as in `trainer evaluate`, so that it gives the same figures
 NAME = "study"
 LONGEST_LIST = 50
 
@@ -34,7 +37,7 @@ def create_study(settings: StudySettings, replaced: Campaign | None = None) -> S
     if rules.game.several_lists and settings.explore:
         raise Refused("Only agents with one list can explore: off-policy estimates need those.")
 
-    simulations = [simulated.simulate_run(run, rules, settings.simulated_dialogues) for run in runs]
+    simulations = [simulate_run(run, rules, settings.simulated_dialogues) for run in runs]
     stored = _dataset_of(runs[0])
     dataset, draft = library.open_dataset(stored), ValidatedDraft(settings, stored)
     pairs, ontology = simulations[0].targets, dataset.catalog.ontology
@@ -89,6 +92,20 @@ def find_study(study_id: int) -> Study:
 
 def studies() -> list[Study]:
     return list(db.session.scalars(sa.select(Study).order_by(Study.id.desc())))
+
+
+@dataclass(frozen=True)
+class Simulation:
+    figures: Json
+    targets: Pairs  # the test pairs that it drew from
+
+
+def simulate_run(stored: StoredRun, rules: UserSettings, dialogues: int) -> Simulation:
+    outcomes, targets = agents.simulate(stored, rules, dialogues, SEED)
+    outcomes["left"] = outcomes["rank"].isna()
+    outcomes["rank"] = outcomes["rank"].where(outcomes["rank"] <= rules.list_length)
+    found = {name: asdict(figure) for name, figure in figures(outcomes, "user").items()}
+    return Simulation(found, targets)
 
 
 def early_settings(study: Study) -> Json:

@@ -15,10 +15,10 @@ from collector.work.base import WorkKind
 from collector.work.preview import items_with
 from collector.work.study import work
 from collector.work.study.creating import NAME, create_study, early_settings
-from collector.work.study.erasure import erase_dialogues
 from collector.work.study.scripted import Chatter
 from collector.work.study.settings import StudySettings
 from collector.work.study.targets import draw_targets, shown_of
+from collector.work.study.work import erase_dialogues
 from trainer.data.dataset import Split
 
 

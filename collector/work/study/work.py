@@ -11,9 +11,9 @@ import sqlalchemy as sa
 from collector.core.database import Json, db
 from collector.core.errors import Refused
 from collector.core.text import tidy
-from collector.models.studies import ENDED, Dialogue, Stage, Study, StudyTurn
+from collector.models.studies import ENDED, Correction, Dialogue, Stage, Study, StudyTurn
 from collector.models.tasks import Lease, LeaseState, Task
-from collector.models.workers import Submission
+from collector.models.workers import Submission, Worker
 from collector.sentences.writing import MAX_LENGTH, read_writing, writing_flags
 from collector.tasks import leasing
 from collector.work.study.assignment import start_dialogue
@@ -109,6 +109,18 @@ def is_stuck(submission: Submission) -> bool:
     held = leasing.held_by(submission)
     dialogue = _dialogue_of(held[0]) if held else None
     return dialogue is not None and dialogue.stage is Stage.STUCK
+
+
+def erase_dialogues(worker: Worker) -> None:
+    """Their bonus stays, since it is counted on their submission."""
+    own = Dialogue.worker_id == worker.id
+    turns = StudyTurn.dialogue_id.in_(sa.select(Dialogue.id).where(own))
+    for change in (
+        sa.delete(Correction).where(Correction.turn_id.in_(sa.select(StudyTurn.id).where(turns))),
+        sa.delete(StudyTurn).where(turns),
+        sa.delete(Dialogue).where(own),
+    ):
+        db.session.connection().execute(change)
 
 
 def _dialogue_of(lease: Lease) -> Dialogue | None:

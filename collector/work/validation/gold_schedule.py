@@ -5,7 +5,7 @@ import sqlalchemy as sa
 from collector.core.database import db
 from collector.models.tasks import Lease, LeaseState, Task
 from collector.models.workers import Submission
-from collector.tasks.eligibility import NEXT, UNSEEN
+from collector.tasks.leasing import NEXT, UNSEEN
 from collector.tasks.set_aside import IS_SET_ASIDE
 from collector.work.validation.screening import GoldAnswer, GoldKind, follow_up, kinds_due
 

@@ -26,10 +26,10 @@ from collector.work.base import WorkKind
 from collector.work.campaigns import collection_of
 from collector.work.preview import draw_turn
 from collector.work.registry import kind_of
+from collector.work.scripted import OFF_TOPIC, Form, Role
 from collector.work.validation.creating import NAME
 from collector.work.validation.gold_schedule import gold_record, next_gold
 from collector.work.validation.screening import GoldAnswer, GoldKind, failure
-from collector.work.validation.scripted import Validator
 
 FASTEST_SECONDS = 1.0  # a quicker vote is flagged
 _ADD_VOTE = sa.insert(Vote)
@@ -37,6 +37,27 @@ _ADD_VOTE = sa.insert(Vote)
 
 class _Erased(TypedDict):
     erased: Literal[True]
+
+
+class Validator(Role):
+    """Knows the gold answers, and approves whatever else is not off topic."""
+
+    called = "validator"
+
+    def practise(self, exercise: Json) -> Form:
+        return self._vote(GoldKind.of(exercise["complete"], exercise))
+
+    def answer(self, lease: Lease, task: Task) -> Form:
+        if task.gold is not None:
+            return self._vote(GoldKind.of(task.gold, task.content))
+        approves = (task.content.get("text") not in OFF_TOPIC) != self.slips()
+        return self._vote(GoldKind.SOUND if approves else GoldKind.WRONG)
+
+    def _vote(self, kind: GoldKind) -> Form:
+        return {
+            "natural": "no" if kind is GoldKind.GARBLED else "yes",
+            "complete": "yes" if kind is GoldKind.SOUND else "no",
+        }
 
 
 class ValidationWork(WorkKind):

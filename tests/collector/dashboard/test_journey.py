@@ -11,8 +11,9 @@ from collector.models.library import StoredRun
 from collector.sentences.harvest import harvest_new
 from tests.collector.databases import on_sqlite
 from tests.collector.people import Visitor, rows
-from tests.collector.work.study.conftest import rule_run
 from trainer.runs import load_run
+from trainer.settings import TrainSettings
+from trainer.training import train
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
 JOB_MS = 400_000
@@ -162,7 +163,9 @@ def test_from_two_spreadsheets_to_a_study(app, open_page, tmp_path):
     (run,) = rows(app, StoredRun)
     assert run.record.collected_templates and run.record.real_turns and not run.rehearsal
     trained = load_run(app.config["HOME"].runs / run.fingerprint)
-    compare_and_study(page, rule_run(trained.data.dataset, 1, tmp_path / "second"))
+    built_in = TrainSettings(agent="maxent@1", quick=True)  # no run with own code can be uploaded
+    second = train(trained.data.dataset, tmp_path / "second", built_in, device="cpu")
+    compare_and_study(page, second.folder)
     follow(page, "Team")
     follow(page, "Audit log")
     sees(page, "Rejected sentences of campaign 1")

@@ -47,7 +47,7 @@ def test_a_study_is_rehearsed(app, open_study, researcher):
 
 def test_a_broken_page_fails_the_rehearsal(app, collect, researcher, monkeypatch):
     monkeypatch.setattr(
-        "collector.work.paraphrase.scripted.Writer.answer", lambda *_: {"words": "hello"}
+        "collector.work.paraphrase.kind.Writer.answer", lambda *_: {"words": "hello"}
     )
     assert "has no field 'words'" in researcher.post(f"/campaigns/{collect().id}/rehearse").text
     assert rows(app, Job)[0].state == "failed"

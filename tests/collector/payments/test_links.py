@@ -9,9 +9,9 @@ from collector.core.errors import Refused
 from collector.models.payments import PaymentState
 from collector.models.workers import Submission
 from collector.payments import invites
-from collector.people.erasure import erase
-from collector.people.identities import workers_named
 from collector.sentences import standing
+from collector.workers.erasure import erase
+from collector.workers.identities import workers_named
 from tests.collector.people import rows
 
 UNPAID = {"pay": "", "bonus": "", "budget": ""}

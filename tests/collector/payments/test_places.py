@@ -8,8 +8,8 @@ from collector.core.errors import Refused
 from collector.models.payments import PaymentState
 from collector.models.sentences import Sentence
 from collector.models.tasks import Task
-from collector.people.identities import workers_named
 from collector.sentences import standing
+from collector.workers.identities import workers_named
 from tests.collector.people import rows
 
 PLAIN = {"pay": "3", "bonus": "", "budget": "60"}

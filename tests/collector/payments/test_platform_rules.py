@@ -6,8 +6,8 @@ from collector.models.payments import PaymentState
 from collector.payments import attempts
 from collector.payments.earnings import RETURN_REQUESTED
 from collector.payments.paying import SUBMITTED_AGAIN, UNCLEAR
-from collector.people.identities import namesakes, workers_named
 from collector.recruiters.prolific.client import PAUSED_THERE, STOPPED_THERE
+from collector.workers.identities import namesakes, workers_named
 from tests.collector.payments.test_paying import APPROVE, BONUS, PAY, REASON
 
 WORKERS = ("ANN", "ABE", "AMY")

@@ -9,11 +9,11 @@ from collector.core.database import db
 from collector.models.sentences import Sentence, Status
 from collector.models.tasks import Lease
 from collector.models.workers import Worker
-from collector.people import erasure
 from collector.sentences import standing, verdicts
 from collector.sentences.verdicts import weigh_votes
 from collector.tasks.leasing import tasks_wanted
 from collector.tasks.places import time_out
+from collector.workers import erasure
 from tests.collector.invariants import check_work
 from tests.collector.people import Visitor, rows
 

@@ -3,7 +3,7 @@ import pytest
 from collector import library
 from collector.core.database import db
 from collector.models.campaigns import CampaignState
-from collector.work.study import simulated
+from collector.work.study import creating
 from collector.work.study.creating import create_study
 from collector.work.study.settings import StudySettings
 from tests.collector.work.study.people import Participant
@@ -14,32 +14,30 @@ NAMES = ["learned-agent", "rule-agent", "hasty-agent"]
 _simulations = {}
 
 
-def rule_run(dataset, facets, out, parts=None):
-    """The folder of an agent that asks until it knows so many facets."""
-    own = TrainSettings(agent="tests.own_agents:Rule", quick=True, config={"enough_facets": facets})
-    return train(dataset, out, own, device="cpu", parts=parts).folder
-
-
 @pytest.fixture(scope="session")
 def run_folders(sample_dataset, sample_run, sample_parts, tmp_path_factory):
     """The learned agent, one that asks until it knows three facets, and one that needs one."""
-    outs = {facets: tmp_path_factory.mktemp("rule") / "run" for facets in (3, 1)}
-    rules = [rule_run(sample_dataset, facets, out, sample_parts) for facets, out in outs.items()]
-    folders = [sample_run.folder, *rules]
+    folders = [sample_run.folder]
+    for facets in (3, 1):
+        own = TrainSettings(
+            agent="tests.own_agents:Rule", quick=True, config={"enough_facets": facets}
+        )
+        out = tmp_path_factory.mktemp("rule") / "run"
+        folders.append(train(sample_dataset, out, own, device="cpu", parts=sample_parts).folder)
     return dict(zip(NAMES, folders, strict=True))
 
 
 @pytest.fixture
 def agents(app, run_folders, monkeypatch):
     """Adds the runs to the app. Each is simulated once for all tests."""
-    simulate_run = simulated.simulate_run
+    simulate_run = creating.simulate_run
 
     def remembered(run, *choices):
         key = run.fingerprint, repr(choices)
         _simulations[key] = _simulations.get(key) or simulate_run(run, *choices)
         return _simulations[key]
 
-    monkeypatch.setattr(simulated, "simulate_run", remembered)
+    monkeypatch.setattr(creating, "simulate_run", remembered)
     monkeypatch.setattr("collector.work.validation.creating.GOLD_QUESTIONS", 0)
     with app.app_context():
         for name, folder in run_folders.items():

@@ -2,7 +2,7 @@ import pytest
 
 from collector.core.database import db
 from collector.models.workers import Worker
-from collector.people import erasure
+from collector.workers import erasure
 from tests.collector.payments.conftest import open_lab, stand_in  # noqa: F401
 from tests.collector.work.study.people import Participant, meet
 from trainer.chat.interview import Interview

@@ -1,0 +1,1 @@
+"""What a researcher does about a worker: finds, blocks, reinstates or erases them."""
