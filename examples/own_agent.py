@@ -31,10 +31,11 @@ class AskUntilSure(Policy):
 
 class Confident(FacetAgent[ConfidentConfig]):
     Config = ConfidentConfig
+    recommender_class = PosteriorRecommender
 
     @classmethod
-    def build(cls, data: DatasetTensors, config: ConfidentConfig) -> tuple[Recommender, Policy]:
-        return PosteriorRecommender(data), AskUntilSure(data, config.looked_at)
+    def make_policy(cls, recommender: Recommender, config: ConfidentConfig) -> Policy:
+        return AskUntilSure(recommender.data, config.looked_at)
 
     def fit_policy(self, trainer: PolicyTrainer) -> None:
         trainer.tune("Threshold", self.policy.get_buffer("enough"), [0.2, 0.5, 0.8])

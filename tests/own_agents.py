@@ -1,6 +1,5 @@
 from trainer.agents.facets.base import FacetAgent, FacetConfig
 from trainer.agents.facets.maxent import MaxEntropy
-from trainer.recommenders.posterior import PosteriorRecommender
 
 
 class RuleConfig(FacetConfig):
@@ -13,5 +12,5 @@ class Rule(FacetAgent):
     Config = RuleConfig
 
     @classmethod
-    def build(cls, data, config):
-        return PosteriorRecommender(data), MaxEntropy(data, -1.0, config.enough_facets)
+    def make_policy(cls, recommender, config):
+        return MaxEntropy(recommender.data, -1.0, config.enough_facets)

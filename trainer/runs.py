@@ -74,7 +74,7 @@ class Run(Inputs):
         """
         user = user or self.record.settings.user
         game = self.open_game(user, split, seed)
-        dialogues = dialogues or game.usual_dialogues(split, DIALOGUES)
+        dialogues = dialogues or game.usual_dialogues(split) or DIALOGUES
         outcomes = simulate(self.agent, game, split, dialogues, seed)
         about = {"agent": self.record.settings.agent, "user": user.name, "split": split.value}
         return about | self.agent.reported | game.summarize(outcomes)

@@ -7,9 +7,9 @@ from dataclasses import replace
 import pytest
 import torch
 
-from trainer.core.fitting import Schedule, fit_to_plateau
 from trainer.core.loop import simulate
 from trainer.data.dataset import Split
+from trainer.fitting import Schedule, fit_to_plateau
 from trainer.policies.a3c import asynchronous_rounds
 from trainer.policies.gradient import Practice
 from trainer.policies.network import PolicyNetwork
@@ -65,7 +65,7 @@ def test_a3c_learners_improve_the_shared_policy(sample_run):
     data = sample_run.data
     agent = replace(sample_run.agent, policy=PolicyNetwork(data, "compact"))
     user = IMPATIENT.but(list_length=3)
-    game = FacetGame(data, agent.tracker, sample_run.templates, Split.DEV, user, 0)
+    game = FacetGame(sample_run, agent.tracker, user, Split.DEV, 0)
     optimizer = torch.optim.RMSprop(agent.policy.parameters(), 0.001)
 
     def mean_return():

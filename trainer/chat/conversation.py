@@ -73,8 +73,15 @@ class Chat(FreeChat):
 
         understood = self.interpreter.take_in(exchange, rest) if rest else False
         if named:  # the text may have spelt them otherwise, or not at all
-            placed = {*state.wishes.liked, *state.wishes.refused}
-            side = state.wishes.refused if has_cue("refuse", text) else state.wishes.liked
+            now = state.wishes
+            placed = {*now.liked, *now.refused}
+            # In "like that one, but not expensive", something else is what is refused.
+            spent = (now.excluded, now.limits, now.refused) != (
+                before.excluded,
+                before.limits,
+                before.refused,
+            )
+            side = now.refused if has_cue("refuse", text) and not spent else now.liked
             side.extend(item for item in dict.fromkeys(named) if item not in placed)
         state.misses = state.misses + 1 if understood is False and text and not moves else 0
         if understood is None:  # a question about an item, which has been answered

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from itertools import groupby
 
 from trainer.chat import messages
 from trainer.chat.exchange import Exchange
@@ -49,16 +50,19 @@ class FreeChat(ABC):
         state = ChatState(user=dialogue.user)
         state = before = ChatState.model_validate(turns[start - 1].memory) if start else state
         self.data.user_row(state.user)  # refuses an unknown one
-        exchange, history = Exchange(state, [self.greeting]), [] if start else dialogue.history
-        for turn in turns[start:]:
-            self._check(named := [*history, *turn.items])
-            if turn.speaker == "user":
-                before, history = exchange.state, []
-                exchange = self._step(before, turn.text, named)
-            elif turn.text != exchange.text:  # someone else's words, as in a recorded dialogue
+        self._check([*dialogue.history, *(item for turn in turns[start:] for item in turn.items)])
+        if not start:
+            state.wishes.liked = list(dict.fromkeys(dialogue.history))
+        exchange = Exchange(state, [self.greeting])
+        for speaker, said in groupby(turns[start:], lambda turn: turn.speaker):
+            if speaker == "user":
+                for turn in said:
+                    before = exchange.state
+                    exchange = self._step(before, turn.text, turn.items)
+            elif (turn := Message.joined([*said])).text != exchange.text:  # someone else's words
                 self.assume(exchange.state, before, turn)
         if turns and turns[-1].speaker == "agent":
-            exchange = self._step(exchange.state, "", history)
+            exchange = self._step(exchange.state, "")
         return self._reply(exchange, count)
 
     def _check(self, ids: Sequence[str]) -> None:

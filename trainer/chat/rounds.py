@@ -8,11 +8,11 @@ import torch
 
 from trainer.chat.messages import Round, Wishes
 from trainer.chat.moves import split_moves
-from trainer.core.fitting import seeded
 from trainer.core.game import Audience
 from trainer.core.talker import Message
 from trainer.data.ontology import YES as YES_VALUE
 from trainer.data.spec import Kind
+from trainer.fitting import seeded
 from trainer.language.naming import spoken_name
 from trainer.language.templates import starts_with_vowel, with_article
 from trainer.policies.base import Situation

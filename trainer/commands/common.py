@@ -1,15 +1,11 @@
 """Options and output that all commands share, the collector's included."""
 
-import io
 import json
-import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import click
-
-from trainer.errors import InputError
 
 PATH = click.Path(path_type=Path)
 
@@ -59,22 +55,3 @@ def _readable(figure: Any) -> str:
         case (float() as low, float() as high):
             return f"{_readable(low)} to {_readable(high)}"
     return str(figure)
-
-
-class Program(click.Group):
-    """A command line that speaks UTF-8 in any locale and reports bad input in one line."""
-
-    def __init__(self, *args: Any, **settings: Any) -> None:
-        settings["context_settings"] = {"show_default": True, "max_content_width": 100}
-        super().__init__(*args, **settings)
-
-    def invoke(self, ctx: click.Context) -> Any:
-        for stream in (sys.stdin, sys.stdout, sys.stderr):
-            if isinstance(stream, io.TextIOWrapper):
-                stream.reconfigure(encoding="utf-8", errors="replace")
-        try:
-            return super().invoke(ctx)
-        except BrokenPipeError:
-            raise  # click ends quietly when the reader of a pipe has seen enough
-        except (InputError, OSError) as error:
-            raise click.ClickException(str(error)) from error

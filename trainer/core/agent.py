@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Protocol, Self
 
 import torch
+from pydantic import ConfigDict
 from torch import Tensor
 from typing_extensions import TypeVar
 
@@ -21,6 +22,8 @@ from trainer.settings import GameRules, TrainSettings, UserSettings
 
 
 class AgentConfig(Strict):
+    model_config = ConfigDict(allow_inf_nan=False)
+
     hide_seen: bool = False  # never list what the user rated in train
 
 

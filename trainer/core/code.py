@@ -4,8 +4,11 @@ import ast
 import hashlib
 import importlib.util
 import inspect
+import os
 import re
+import sys
 import sysconfig
+import time
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -20,6 +23,8 @@ Code = Callable[..., object]  # a class or a function
 _INSTALLED = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "platlib")]
 # These decide nothing that a part learns, or do so through values that its key holds.
 _PASSED_OVER = ("trainer.settings", "trainer.errors", "trainer.common")
+_STARTED = time.time()
+_READ: dict[Path, tuple[object, str, list[str]]] = {}
 
 
 def load_class(name: str, base: type[T]) -> type[T]:
@@ -42,18 +47,25 @@ def source_digest(*code: Code) -> str:
     while waiting:
         module, path = waiting.pop()
         if path not in digests:
-            digests[path], imported = _read(module, path, path.stat().st_mtime_ns)
+            digests[path], imported = _as_loaded(module, path)
             waiting += [(name, file) for name in imported if (file := _file_of(name, own))]
     return hashlib.sha256("".join(sorted(digests.values())).encode()).hexdigest()
 
 
-@cache
-def _read(module: str, path: Path, changed_at: int) -> tuple[str, list[str]]:
-    source = path.read_bytes()
-    tables = [path.with_name(name.decode()) for name in re.findall(rb'"([\w-]+\.toml)"', source)]
-    content = source + b"".join(table.read_bytes() for table in tables if table.exists())
-    package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-    return hashlib.sha256(content).hexdigest(), list(_imports(ast.parse(source), package))
+def _as_loaded(module: str, path: Path) -> tuple[str, list[str]]:
+    """A module's digest and imports. An edit counts only once the module is loaded again."""
+    spec = getattr(sys.modules.get(module), "__spec__", None)  # a reload makes a new one
+    if path not in _READ or _READ[path][0] is not spec:
+        source = path.read_bytes()
+        names = re.findall(rb'"([\w-]+\.toml)"', source)
+        files = [path, *filter(Path.exists, (path.with_name(name.decode()) for name in names))]
+        content = b"".join(file.read_bytes() for file in files)
+        if any(_STARTED < file.stat().st_mtime <= time.time() for file in files):
+            content += os.urandom(16)  # it may have been loaded before that edit, so share nothing
+        package = module if path.name == "__init__.py" else module.rpartition(".")[0]
+        imported = list(_imports(ast.parse(source), package))
+        _READ[path] = spec, hashlib.sha256(content).hexdigest(), imported
+    return _READ[path][1:]
 
 
 def _imports(tree: ast.Module, package: str) -> Iterator[str]:

@@ -83,16 +83,16 @@ class Game(ABC):
         """Endless batches for such an agent to practise with."""
 
     @abstractmethod
-    def usual_dialogues(self, split: Split, otherwise: int) -> int:
-        """How many to measure, if the game's protocol says."""
-
-    @abstractmethod
     def summarize(self, outcomes: pd.DataFrame) -> dict[str, Any]:
         """The game's measures, with their intervals, from a row for each dialogue."""
 
     @abstractmethod
     def dev_score(self, outcomes: pd.DataFrame) -> float:
         """What training raises."""
+
+    def usual_dialogues(self, split: Split) -> int | None:
+        """How many to measure, if the game's protocol says."""
+        return None
 
     def with_user(self, user: UserSettings) -> Self:
         """A user who behaves differently, but has the same sentences, typos included."""

@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 
 from trainer.core.agent import Agent, Decision, ObservationT
-from trainer.core.fitting import seeded
 from trainer.core.game import Game, Reaction, Reading, Users
 from trainer.data.dataset import Split
+from trainer.fitting import seeded
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,16 @@ LATER_WEIGHTS = {
 
 def upgraded(record: Any) -> Any:
     """Format 1 named an agent's parts in a `recipe`, where a run now has the agent's config."""
-    recipe = isinstance(record, dict) and record.get("recipe")
-    if not isinstance(recipe, dict):
-        return record
-    kept = {"tracker", "hide_seen"}
-    if record.get("settings", {}).get("user", {}).get("name") == "yes-no":
+    match record:
+        case {"recipe": {**recipe}, "settings": {"user": {"name": user}} as settings}:
+            kept = {"tracker", "hide_seen"}
+        case _:
+            return record
+    if user == "yes-no":
         kept.add("drop_refused")
     elif recipe.get("policy") in ("belief", "ranking", "compact"):
         kept |= {"policy", "algorithm"}
-    return record | {"config": {name: recipe[name] for name in recipe if name in kept}}
+        if recipe.get("recommender") == "fm":  # a MaxEnt whose rule was swapped for a network
+            settings = {**settings, "agent": "crm"}
+    config = {name: recipe[name] for name in recipe if name in kept}
+    return {**record, "settings": settings, "config": config}

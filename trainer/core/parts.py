@@ -4,6 +4,7 @@ import hashlib
 import json
 import time
 from collections.abc import Callable, Sequence
+from inspect import signature
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -15,10 +16,10 @@ from torch import nn
 from trainer.common import storage
 from trainer.common.progress import Progress, quietly
 from trainer.core.code import Code, source_digest
-from trainer.core.fitting import seeded
 from trainer.core.older_runs import LATER_WEIGHTS
 from trainer.core.tensors import DatasetTensors
 from trainer.errors import InputError
+from trainer.fitting import seeded
 from trainer.language.templates import TemplateSet
 from trainer.settings import TrainSettings
 
@@ -73,8 +74,8 @@ class PartCache(Inputs):
         needs: Sequence[object],
         build: Callable[[Path, Progress], object],
     ) -> Path:
-        """The folder of the part that depends on `code` and `needs`; `build` fills a new one."""
-        source = source_digest(*code)
+        """The folder of the part that depends on `code`, `needs` and `build`, which fills it."""
+        source = source_digest(build, *code)
         identity = json.dumps([self._inputs, settings.seed, settings.quick, source, needs])
         folder = self.folder / f"{name}-{hashlib.sha256(identity.encode()).hexdigest()[:12]}"
         if folder.exists():
@@ -97,25 +98,36 @@ class PartCache(Inputs):
 
     def model(
         self,
-        make: Callable[[], Model],
+        kind: Callable[..., Model],
+        config: BaseModel,
         settings: TrainSettings,
         needs: Sequence[object],
         train: Callable[[Model, Progress], object],
     ) -> Path:
-        """The part for a model, shared by all that have the same class, shapes and numbers."""
+        """The part for a model, shared by all agents that construct its class alike."""
 
         def build(folder: Path, progress: Progress) -> None:
-            model = make().to(self.data.device)
-            with seeded(settings.seed):  # whatever else `make` drew
-                train(model, progress)
+            model = construct(kind, self.data, config)
+            train(model, progress)
             save_weights(model, folder)
 
-        with seeded(0):
-            model = make()
-        kind = type(model)
-        shapes = {name: list(weights.shape) for name, weights in model.state_dict().items()}
-        numbers = {name: x for name, x in vars(model).items() if isinstance(x, int | float | str)}
-        return self.part(kind.__name__, settings, [kind], [shapes, numbers, *needs], build)
+        taken = config.model_dump(mode="json", include={*signature(kind).parameters})
+        return self.part(kind.__name__, settings, [kind, train], [taken, *needs], build)
+
+
+def construct(kind: Callable[..., Model], data: DatasetTensors, config: BaseModel) -> Model:
+    """A model is given the data, and those fields of its agent's config that it names."""
+    named = signature(kind).parameters
+    return kind(data, **{name: value for name, value in config if name in named}).to(data.device)
+
+
+def load_fixed(
+    kind: Callable[..., Model], data: DatasetTensors, config: BaseModel, folder: Path
+) -> Model:
+    with seeded(0):  # leaves the caller's random stream where it was
+        model = construct(kind, data, config)
+    load_weights(model, folder)
+    return model.eval().requires_grad_(False)
 
 
 def save_weights(model: nn.Module, folder: Path) -> None:

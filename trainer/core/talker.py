@@ -1,5 +1,6 @@
 """An agent in text. Terminal, page, study and `trainer reply` all ask a talker. Needs no torch."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -21,6 +22,13 @@ class Message(BaseModel):
     asks: str | None = None  # the facet of an agent's question
     value: str | None = None  # that a yes/no question is about
     memory: Json | None = None  # as in the reply that this message was
+
+    @classmethod
+    def joined(cls, messages: Sequence["Message"]) -> "Message":
+        """One speaker's messages in a row, as one. The last question stands."""
+        last = next((each for each in reversed(messages) if each.asks), messages[-1])
+        items = [item for each in messages for item in each.items]
+        return last.model_copy(update={"text": " ".join(m.text for m in messages), "items": items})
 
 
 class Dialogue(BaseModel):

@@ -3,61 +3,60 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Generic, Self
+from typing import Any, ClassVar, Generic, Self
 
 import torch
 from torch.nn import functional
 from typing_extensions import TypeVar
 
 from trainer.common.progress import Progress
-from trainer.core.agent import Agent, AgentConfig, Decision, StateT
+from trainer.core.agent import Agent, Decision, StateT
 from trainer.core.code import load_class
-from trainer.core.fitting import seeded
 from trainer.core.parts import (
     LIVE_TRACKER,
     POLICY,
     RECOMMENDER,
+    TRACKER,
     Inputs,
     PartCache,
     Parts,
+    load_fixed,
     load_weights,
     save_weights,
 )
 from trainer.data.dataset import Split
+from trainer.errors import InputError
+from trainer.fitting import seeded
 from trainer.language.turns import Turn
 from trainer.policies.base import Heard, Policy, Situation
 from trainer.policies.training import PolicyTrainer
-from trainer.settings import TrackerName, TrainSettings
-from trainer.trackers.parts import fit_live_tracker, fit_tracker
+from trainer.settings import TrainSettings
+from trainer.trackers.parts import TrackerConfig, fit_live_tracker, fit_tracker, load_tracker
 
-
-class PolicyAgentConfig(AgentConfig):
-    tracker: TrackerName = "matcher"
-    tracker_accuracy: float | None = None  # stop the `lstm` tracker early, at this on dev
-
-
-ConfigT = TypeVar("ConfigT", bound=PolicyAgentConfig, default=Any)
+ConfigT = TypeVar("ConfigT", bound=TrackerConfig, default=Any)
 
 
 class PolicyAgent(Agent[ConfigT, StateT, Situation[Heard]], Generic[ConfigT, StateT, Heard]):
     """Its recommender is fitted first, and then its policy, with the recommender fixed."""
 
+    # Its constructor is given the data, and any fields of the config that it names.
+    recommender_class: ClassVar[type]
     policy: Policy[Heard]
 
-    @classmethod
     @abstractmethod
-    def untrained(cls, inputs: Inputs, config: ConfigT, parts: Parts) -> Self:
-        """With its tracker from `parts`, if that has one."""
+    def __init__(
+        self, config: ConfigT, recommender: Any, policy: Policy[Heard], tracker: Any
+    ) -> None: ...
+
+    @classmethod
+    def make_policy(cls, recommender: Any, config: ConfigT) -> Policy[Heard]:
+        """Untrained."""
+        raise InputError(f"{cls.__name__} needs a `make_policy` method")
 
     @classmethod
     @abstractmethod
     def fit_recommender(cls, cache: PartCache, settings: TrainSettings) -> Parts:
         """The parts that come before the policy."""
-
-    @property
-    @abstractmethod
-    def scorer(self) -> torch.nn.Module:
-        """Its recommender, by whatever name its game knows that."""
 
     def fit_policy(self, trainer: PolicyTrainer[Heard]) -> None:
         """Train or tune the policy in place. A rule has nothing to learn."""
@@ -68,7 +67,7 @@ class PolicyAgent(Agent[ConfigT, StateT, Situation[Heard]], Generic[ConfigT, Sta
         parts = cls.fit_recommender(cache, settings)
 
         def build(folder: Path, progress: Progress) -> None:
-            agent = cls._with_weights(cache, config, parts)
+            agent = cls._without_policy_weights(cache, config, parts)
             game = agent.open_game(cache, settings.user, Split.DEV, settings.seed)
             agent.fit_policy(PolicyTrainer(agent, game, settings, progress))
             save_weights(agent.policy, folder)
@@ -89,17 +88,17 @@ class PolicyAgent(Agent[ConfigT, StateT, Situation[Heard]], Generic[ConfigT, Sta
     @classmethod
     def load(cls, inputs: Inputs, config: ConfigT, parts: Parts) -> Self:
         with seeded(0):  # leaves the caller's random stream where it was
-            return cls._with_weights(inputs, config, parts)
-
-    @classmethod
-    def _with_weights(cls, inputs: Inputs, config: ConfigT, parts: Parts) -> Self:
-        agent = cls.untrained(inputs, config, parts)
-        load_weights(agent.scorer, parts[RECOMMENDER])
-        agent.scorer.to(inputs.data.device).eval().requires_grad_(False)
+            agent = cls._without_policy_weights(inputs, config, parts)
         if POLICY in parts:
             load_weights(agent.policy, parts[POLICY])
-        agent.policy.to(inputs.data.device)
         return agent
+
+    @classmethod
+    def _without_policy_weights(cls, inputs: Inputs, config: ConfigT, parts: Parts) -> Self:
+        recommender = load_fixed(cls.recommender_class, inputs.data, config, parts[RECOMMENDER])
+        tracker = load_tracker(inputs, config.tracker, parts[TRACKER]) if TRACKER in parts else None
+        policy = cls.make_policy(recommender, config).to(inputs.data.device)
+        return cls(config, recommender, policy, tracker)
 
     def act(self, situation: Situation[Heard], explore: torch.Generator | None = None) -> Decision:
         preferences = self.policy(situation)

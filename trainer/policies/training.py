@@ -10,10 +10,10 @@ from torch import Tensor
 from torch.nn import functional
 
 from trainer.common.progress import Progress
-from trainer.core.fitting import Schedule, descend, fit_to_plateau
 from trainer.core.game import Game
 from trainer.core.loop import simulate
 from trainer.data.dataset import Split
+from trainer.fitting import Schedule, descend, fit_to_plateau
 from trainer.policies.base import Heard
 from trainer.policies.gradient import BATCH, Practice
 from trainer.settings import TrainSettings

@@ -16,8 +16,8 @@ from trainer.data.ontology import Indices
 from trainer.recommenders.base import Recommender
 from trainer.recommenders.training import TrainingData
 from trainer.settings import IMPATIENT, TrainSettings
-from trainer.simulation.game import FacetGame, facet_game
-from trainer.trackers.parts import fit_tracker, load_tracker
+from trainer.simulation.game import FacetGame
+from trainer.trackers.parts import TrackerConfig, fit_tracker, load_tracker
 
 NEGATIVES = 5
 LONGEST_DIALOGUE = 7  # facets known, in the beliefs trained on
@@ -105,16 +105,19 @@ class RecommenderData(TrainingData[FacetGame]):
 
 
 def fit_recommender(
-    cache: PartCache, settings: TrainSettings, tracker: str, make: Callable[[], Recommender]
+    cache: PartCache,
+    settings: TrainSettings,
+    kind: Callable[..., Recommender],
+    config: TrackerConfig,
 ) -> Path:
-    """Its part, trained on the beliefs of the tracker of that name."""
+    """Its part, trained on the beliefs of the config's tracker."""
     # Of a user, only what is said and which pairs are liked matter to a recommender.
     speech = settings.user.model_dump(include={"min_rating", "recall", "confusion", "typos"})
-    folder = fit_tracker(cache, settings, tracker)
+    folder = fit_tracker(cache, settings, config.tracker)
 
     def train(recommender: Recommender, progress: Progress) -> None:
-        reader, user = load_tracker(cache, tracker, folder), IMPATIENT.but(**speech)
-        game = facet_game(cache, reader, user, Split.DEV, settings.seed)
+        reader, user = load_tracker(cache, config.tracker, folder), IMPATIENT.but(**speech)
+        game = FacetGame(cache, reader, user, Split.DEV, settings.seed)
         recommender.fit(RecommenderData(game, settings.seed, settings.quick, progress))
 
-    return cache.model(make, settings, [folder.name, speech], train)
+    return cache.model(kind, config, settings, [folder.name, speech], train)

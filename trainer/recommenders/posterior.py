@@ -9,10 +9,10 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
 
-from trainer.core.fitting import Schedule, descend, fit_to_plateau
 from trainer.core.game import Audience
 from trainer.core.tensors import ANONYMOUS, DatasetTensors
 from trainer.data.dataset import Pairs, Split
+from trainer.fitting import Schedule, descend, fit_to_plateau
 from trainer.recommenders.base import Recommender
 from trainer.recommenders.beliefs import RecommenderData
 from trainer.recommenders.likelihood import AnswerLikelihood

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 
 from trainer.common.progress import Progress
-from trainer.core.fitting import Schedule, descend, fit_to_plateau
 from trainer.core.game import Game
 from trainer.data.dataset import Pairs, Split
 from trainer.evaluation.ranking import reciprocal_ranks, target_ranks
+from trainer.fitting import Schedule, descend, fit_to_plateau
 
 BATCH = 4096
 DEV_PAIRS = 6000

@@ -102,7 +102,7 @@ def table_4_7(base: Sweep) -> Plan:
 
 def figure_4_3(base: Sweep) -> Plan:
     groups = [
-        _group(base.but(tracker_accuracy=accuracy), CHAPTER_4, "patient")
+        _group(base.but(tracker="lstm", tracker_accuracy=accuracy), CHAPTER_4, "patient")
         for accuracy in (*WEAKER_TRACKERS, None)
     ]
 

@@ -26,6 +26,7 @@ class Plan:
     form: Literal["table", "lines", "bars"] = "table"
     x_label: str = ""
     note: str = ""
+    agents: Sequence[str] = ()  # that `cells` trains itself, with no trial
 
 
 Experiment = Callable[[Sweep], Plan]  # from the seeds and the quickness asked for

@@ -124,7 +124,9 @@ def cold_start(base: Sweep) -> Plan:
         "Agents are fitted on 70% of users. The others are tested, and volunteer nothing. "
         'Only rule and posterior use a "no".'
     )
-    return Plan("Multi-round recommendation for new users", [], cells, note=note)
+    return Plan(
+        "Multi-round recommendation for new users", [], cells, note=note, agents=base.own(USER)
+    )
 
 
 EXPERIMENTS: dict[str, Experiment] = {

@@ -9,6 +9,8 @@ from importlib import resources
 from pathlib import Path
 
 from trainer.common.progress import Progress, quietly
+from trainer.core.agent import agent_for
+from trainer.core.code import source_digest
 from trainer.core.parts import PartCache
 from trainer.core.processes import process_pool
 from trainer.core.tensors import DatasetTensors, choose_device
@@ -75,6 +77,11 @@ def reproduce(
     device = choose_device(bench.device)
     plans = {name: EXPERIMENTS[name](base) for name in names}
     trials = list(dict.fromkeys(trial for plan in plans.values() for trial in plan.trials))
+    agents = {trial.settings.agent for trial in trials}.union(*(p.agents for p in plans.values()))
+    if absent := [name for name in own_agents if name not in agents]:
+        raise InputError(f"{absent[0]}: none of these experiments compares agents in its game")
+    # Read now, so that an edit during the trials does not make this process train them again.
+    source_digest(Trial, *(agent_for(trial.settings) for trial in trials))
     # Trials that share a part wait for each other, so start with those that share least.
     firsts = {trial.shared: trial for trial in reversed(trials)}
     trials.sort(key=lambda trial: trial not in firsts.values())
@@ -95,9 +102,6 @@ def reproduce(
         finally:
             pool.shutdown(cancel_futures=True)
     results = [_result(name, plan, cache, base) for name, plan in plans.items()]
-    rows = " ".join(cell.row for result in results for cell in result.cells)
-    if absent := [name for name in own_agents if name not in rows]:
-        raise InputError(f"{absent[0]}: none of these experiments compares agents in its game")
     write_report(results, bench.out, order=list(EXPERIMENTS))
     return results
 

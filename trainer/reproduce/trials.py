@@ -9,13 +9,13 @@ import pandas as pd
 from trainer.core.agent import agent_for, trained
 from trainer.core.code import Code
 from trainer.core.loop import simulate
-from trainer.core.parts import PartCache, Parts, load_weights
+from trainer.core.parts import PartCache, Parts, load_fixed
 from trainer.data.dataset import Split
 from trainer.recommenders.base import Recommender
 from trainer.recommenders.beliefs import fit_recommender
 from trainer.recommenders.known_facets import reciprocal_ranks_by_facets
 from trainer.settings import TrainSettings
-from trainer.simulation.game import facet_game
+from trainer.simulation.game import FacetGame
 from trainer.trackers.parts import fit_tracker, load_tracker
 
 TABLE = "table.parquet"
@@ -30,7 +30,8 @@ class Trial:
     @property
     def shared(self) -> object:
         """Trials for which this is equal wait for the same parts."""
-        return self.settings.seed, self.settings.agent
+        kind = agent_for(self.settings)
+        return self.settings.seed, getattr(kind, "recommender_class", kind)
 
     @property
     def most_dialogues(self) -> int:
@@ -45,11 +46,11 @@ class Trial:
         def dialogues() -> pd.DataFrame:
             agent = trained(cache, settings)
             game = agent.open_game(cache, settings.user, Split.TEST, settings.seed)
-            count = game.usual_dialogues(Split.TEST, self.most_dialogues)
+            count = game.usual_dialogues(Split.TEST) or self.most_dialogues
             return simulate(agent, game, Split.TEST, count, settings.seed)
 
         parts = cache.once(self, lambda: self.parts(cache))
-        return self.stored(cache, [Trial], [part.name for part in parts.values()], dialogues)
+        return self.stored(cache, [], [part.name for part in parts.values()], dialogues)
 
     def dialogues(self, cache: PartCache) -> int:
         return len(self.measure(cache))
@@ -78,13 +79,9 @@ class RankingTrial(Trial):
         return self.settings.seed, self.recommender
 
     def trained(self, cache: PartCache) -> tuple[Recommender, Path]:
-        tracker = agent_for(self.settings).configure(self.settings).tracker
-        folder = fit_recommender(
-            cache, self.settings, tracker, lambda: self.recommender(cache.data)
-        )
-        model = self.recommender(cache.data)
-        load_weights(model, folder)
-        return model.to(cache.data.device).eval().requires_grad_(False), folder
+        config = agent_for(self.settings).configure(self.settings)
+        folder = fit_recommender(cache, self.settings, self.recommender, config)
+        return load_fixed(self.recommender, cache.data, config, folder), folder
 
     def measure(self, cache: PartCache) -> pd.DataFrame:
         settings, (recommender, folder) = self.settings, self.trained(cache)
@@ -94,11 +91,11 @@ class RankingTrial(Trial):
             tracker = load_tracker(
                 cache, config.tracker, fit_tracker(cache, settings, config.tracker)
             )
-            game = facet_game(cache, tracker, settings.user, Split.TEST, settings.seed)
+            game = FacetGame(cache, tracker, settings.user, Split.TEST, settings.seed)
             test = Split.TEST, self.most_dialogues, settings.seed
             return reciprocal_ranks_by_facets(recommender, game, *test, hide_seen=config.hide_seen)
 
-        return self.stored(cache, [Trial], [folder.name, config.hide_seen], ranks)
+        return self.stored(cache, [], [folder.name, config.hide_seen], ranks)
 
 
 def pooled(trials: Iterable[Trial], cache: PartCache) -> pd.DataFrame:

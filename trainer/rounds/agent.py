@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
@@ -10,15 +10,12 @@ from typing_extensions import TypeVar
 
 from trainer.common.progress import Progress
 from trainer.core.code import load_class
-from trainer.core.fitting import seeded
 from trainer.core.game import Audience, Reading
-from trainer.core.parts import RECOMMENDER, TRACKER, Inputs, PartCache, Parts
-from trainer.core.tensors import DatasetTensors
+from trainer.core.parts import RECOMMENDER, Inputs, PartCache, Parts
 from trainer.data.dataset import Split
 from trainer.data.ontology import Indices
-from trainer.errors import InputError
 from trainer.language.turns import Turn
-from trainer.policies.agent import PolicyAgent, PolicyAgentConfig
+from trainer.policies.agent import PolicyAgent
 from trainer.policies.base import Policy, Situation
 from trainer.rounds.game import RoundsGame
 from trainer.rounds.policies.rules import Prober
@@ -27,15 +24,14 @@ from trainer.rounds.rankers.training import RankerData
 from trainer.rounds.state import NO, NONE, NOTHING, YES, Rounds
 from trainer.settings import ROUNDS, TrainSettings, UserSettings
 from trainer.trackers.base import Tracker
-from trainer.trackers.parts import load_tracker
+from trainer.trackers.parts import TrackerConfig
 
 
-class RoundsConfig(PolicyAgentConfig):
+class RoundsConfig(TrackerConfig):
     drop_refused: bool = False  # a "no" removes the candidates that have the value
 
 
 ConfigT = TypeVar("ConfigT", bound=RoundsConfig, default=Any)
-RoundsParts = tuple[Ranker, Policy[Rounds]]
 
 
 @dataclass
@@ -50,34 +46,21 @@ class RoundsAgent(PolicyAgent[ConfigT, Rounds, Rounds]):
     game, chat = ROUNDS, "trainer.chat.rounds_chat:RoundsChat"
     interview = "trainer.chat.rounds_interview:RoundsInterview"
     Config = RoundsConfig  # type: ignore[assignment]
-
-    @classmethod
-    def build(cls, data: DatasetTensors, config: ConfigT) -> RoundsParts:
-        """Its parts, untrained."""
-        raise InputError(f"{cls.__name__} needs a `build` method")
-
-    @classmethod
-    def untrained(cls, inputs: Inputs, config: ConfigT, parts: Parts) -> Self:
-        tracker = load_tracker(inputs, config.tracker, parts[TRACKER]) if TRACKER in parts else None
-        return cls(config, *cls.build(inputs.data, config), tracker)
+    recommender_class: ClassVar[type[Ranker]] = Popularity
 
     @classmethod
     def fit_recommender(cls, cache: PartCache, settings: TrainSettings) -> Parts:
         data, config, user = cache.data, cls.configure(settings), settings.user
-        with seeded(0):
-            shared = cls.build(data, config)[0].trained_as
-
-        def make() -> Ranker:
-            return shared(data) if shared else cls.build(data, config)[0]
+        # A subclass trains for itself, since it may change how.
+        kind = vars(cls.recommender_class).get("trained_as") or cls.recommender_class
 
         def train(ranker: Ranker, progress: Progress) -> None:
             prober = RoundsAgent(RoundsConfig(), Popularity(data), Prober(data))
             game = RoundsGame(data, user)
             ranker.fit(RankerData(prober, game, settings.seed, settings.quick, progress))
 
-        return {
-            RECOMMENDER: cache.model(make, settings, [user.min_rating, user.list_length], train)
-        }
+        needs = [user.min_rating, user.list_length]
+        return {RECOMMENDER: cache.model(kind, config, settings, needs, train)}
 
     @classmethod
     def fit_for_people(
@@ -94,10 +77,6 @@ class RoundsAgent(PolicyAgent[ConfigT, Rounds, Rounds]):
     @property
     def reported(self) -> dict[str, object]:
         return {"drop_refused": self.config.drop_refused}
-
-    @property
-    def scorer(self) -> Ranker:
-        return self.ranker
 
     @property
     def reads_history(self) -> bool:

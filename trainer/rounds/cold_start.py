@@ -8,11 +8,11 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from trainer.core.fitting import seeded
 from trainer.core.game import Audience
 from trainer.core.loop import Step, converse, outcomes
 from trainer.data.dataset import Dataset, Split
 from trainer.errors import InputError
+from trainer.fitting import seeded
 from trainer.policies.base import Situation
 from trainer.rounds.agent import RoundsAgent
 from trainer.rounds.game import RoundsGame

@@ -55,7 +55,7 @@ class RoundsGame(Game):
             fold = int(rng.choice(folds))
             yield pairs[rng.choice(rows[folds == fold], batch)], fold
 
-    def usual_dialogues(self, split: Split, otherwise: int) -> int:
+    def usual_dialogues(self, split: Split) -> int:
         return len(self.target_rows(split))
 
     def summarize(self, outcomes: pd.DataFrame) -> dict[str, Any]:

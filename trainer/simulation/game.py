@@ -7,15 +7,13 @@ import numpy as np
 import pandas as pd
 import torch
 
-from trainer.core.code import load_class
-from trainer.core.game import Game, with_strangers
+from trainer.core.game import Game, Reading, with_strangers
 from trainer.core.parts import Inputs
-from trainer.core.tensors import ANONYMOUS, DatasetTensors
+from trainer.core.tensors import ANONYMOUS
 from trainer.data.dataset import Pairs, Split
 from trainer.data.ontology import Indices
 from trainer.evaluation.dialogues import summarize
 from trainer.language.phrasebook import Phrasebook
-from trainer.language.templates import TemplateSet
 from trainer.settings import FACETS, UserSettings
 from trainer.simulation.repertoire import Repertoire
 from trainer.simulation.users import SimulatedUsers
@@ -25,22 +23,22 @@ from trainer.trackers.base import Belief, Tracker
 class FacetGame(Game):
     rules, users_class = FACETS, SimulatedUsers
 
-    @torch.no_grad()
     def __init__(
-        self,
-        data: DatasetTensors,
-        tracker: Tracker,
-        templates: TemplateSet,
-        language: Split,
-        user: UserSettings,
-        seed: int,
+        self, inputs: Inputs, tracker: Tracker, user: UserSettings, language: Split, seed: int
     ) -> None:
-        super().__init__(data, user)
+        super().__init__(inputs.data, user)
+
+        @torch.no_grad()
+        def hear() -> tuple[Repertoire, Reading]:
+            phrasebook = Phrasebook(self.data.ontology, inputs.templates, language)
+            said = Repertoire(
+                self.data.catalog, phrasebook, user.typos, np.random.default_rng(seed)
+            )
+            return said, tracker.read(said.utterances)
+
+        # Reading all that can be said is slow, so users with the same sentences share a reading.
+        self.repertoire, self.reading = inputs.once((tracker, language, user.typos, seed), hear)
         self.tracker = tracker
-        phrasebook = Phrasebook(data.ontology, templates, language)
-        rng = np.random.default_rng(seed)
-        self.repertoire = Repertoire(data.catalog, phrasebook, user.typos, rng)
-        self.reading = tracker.read(self.repertoire.utterances)
 
     def users(self, pairs: Pairs, rng: np.random.Generator) -> SimulatedUsers:
         catalog, device = self.data.catalog, self.data.device
@@ -59,9 +57,6 @@ class FacetGame(Game):
         while True:
             pairs = targets[rng.integers(len(targets), size=batch)]
             yield self.users(with_strangers(pairs, rng) if reads_history else pairs, rng)
-
-    def usual_dialogues(self, split: Split, otherwise: int) -> int:
-        return otherwise
 
     def summarize(self, outcomes: pd.DataFrame) -> dict[str, Any]:
         return summarize(outcomes)
@@ -83,15 +78,3 @@ class FacetGame(Game):
                 memory = self.tracker.update(memory, self.reading, users.volunteer(turn))
                 belief = self.tracker.belief(memory)
             yield belief
-
-
-def facet_game(
-    inputs: Inputs, tracker: Tracker, user: UserSettings, language: Split, seed: int
-) -> FacetGame:
-    """Reading all that can be said is slow, so users with the same sentences share a reading."""
-    kind = load_class(user.kind.code, FacetGame)
-    game = inputs.once(
-        (kind, tracker, language, user.typos, seed),
-        lambda: kind(inputs.data, tracker, inputs.templates, language, user, seed),
-    )
-    return game.with_user(user)

@@ -16,8 +16,8 @@ from safetensors.torch import load_model, save_model
 from torch import Tensor, nn
 from torch.nn import functional
 
-from trainer.core.fitting import Schedule, descend, fit_to_plateau, seeded
 from trainer.data.ontology import Ontology
+from trainer.fitting import Schedule, descend, fit_to_plateau, seeded
 from trainer.language.schemas import PLAIN
 from trainer.language.turns import Turn, as_list
 from trainer.trackers.base import Belief, TrackerData, Utterance

@@ -5,12 +5,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from trainer.common.progress import Progress
+from trainer.core.agent import AgentConfig
 from trainer.core.parts import Inputs, PartCache
 from trainer.language.turns import Turn, into_dialogues
-from trainer.settings import TrainSettings
+from trainer.settings import TrackerName, TrainSettings
 from trainer.trackers.base import Tracker, TrackerData
 from trainer.trackers.registry import TRACKERS
 from trainer.trackers.simulated import simulated_data
+
+
+class TrackerConfig(AgentConfig):
+    """Of an agent that has a tracker."""
+
+    tracker: TrackerName = "matcher"
+    tracker_accuracy: float | None = None  # stop the `lstm` tracker early, at this on dev
 
 
 def load_tracker(inputs: Inputs, name: str, folder: Path) -> Tracker:
@@ -28,8 +36,7 @@ def fit_tracker(
         training = replace(training, enough_accuracy=accuracy or training.enough_accuracy)
         TRACKERS[name].fit(training).save(folder)
 
-    code = TRACKERS[name], simulated_data
-    return cache.part(name, settings, code, [settings.user.typos, accuracy], build)
+    return cache.part(name, settings, [], [settings.user.typos, accuracy], build)
 
 
 def fit_live_tracker(

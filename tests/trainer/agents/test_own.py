@@ -1,14 +1,18 @@
 """One's own agent or user is a file outside Facetalk, and every command takes it."""
 
+import importlib
 import json
+import os
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import torch
 
-from trainer.core.agent import agent_for
+from trainer.core.agent import AgentConfig, agent_for
 from trainer.core.parts import PartCache
 from trainer.settings import GAMES, USERS, TrainSettings
 
@@ -22,7 +26,7 @@ def own_folder(tmp_path, monkeypatch):
     folder = shutil.copytree(EXAMPLES, tmp_path / "mine")
     monkeypatch.syspath_prepend(folder)
     yield folder
-    for name in ("own_agent", "own_user"):
+    for name in ("own_agent", "own_user", "own_numbers"):
         sys.modules.pop(name, None)
 
 
@@ -70,14 +74,44 @@ def test_an_edit_trains_again_what_it_could_change(own_folder, sample_run, sampl
     def changed_since(before):
         return [name for name, folder in parts().items() if folder != before[name]]
 
-    (own_folder / "own_numbers.py").write_text("LIMIT = 1\n")
     first = parts()
     assert changed_since(first) == []
-    source.write_text(source.read_text() + "from own_numbers import LIMIT\n")
+    (own_folder / "own_numbers.py").write_text("LIMIT = 1")
+    source.write_text(source.read_text() + "import own_numbers")
+    assert changed_since(first) == []  # the code that runs is still the old
+    importlib.reload(sys.modules["own_agent"])
     assert changed_since(first) == ["policy"]
     second = parts()
-    (own_folder / "own_numbers.py").write_text("LIMIT = 2\n")
+    (own_folder / "own_numbers.py").write_text("LIMIT = 2")
+    importlib.reload(sys.modules["own_numbers"])
     assert changed_since(second) == ["policy"]
+
+
+def test_code_that_was_loaded_before_an_edit_is_not_taken_for_the_edit(own_folder):
+    def digest(edit=""):
+        program = f"import own_user as m, trainer.core.code as c; {edit}"
+        program += "print(c.source_digest(m.Bored))"
+        paths = os.pathsep.join(map(str, [own_folder, EXAMPLES.parent]))
+        return subprocess.check_output([sys.executable, "-c", program], env={"PYTHONPATH": paths})
+
+    stale = digest("print('EDITED = True', file=open(m.__file__, 'a'), flush=True); ")
+    assert stale != digest() == digest()
+
+
+def test_a_recommender_is_kept_by_the_fields_that_it_is_given(sample_run, tmp_path):
+    cache, given = PartCache(sample_run.data, sample_run.templates, tmp_path), []
+
+    class Config(AgentConfig):
+        dropout: float = 0.1
+
+    class Model(torch.nn.Module):
+        def __init__(self, data, dropout):
+            super().__init__()
+            given.append(dropout)
+
+    for config in (Config(), Config(hide_seen=True), Config(dropout=0.9)):
+        cache.model(Model, config, TrainSettings(), [], lambda *_: None)
+    assert given == [0.1, 0.9]
 
 
 def test_its_user_is_met_by_any_agent_of_the_game(trainer, train, tmp_path):
@@ -108,6 +142,7 @@ def test_a_user_plays_the_game_that_its_class_extends(trainer, round_runs, own_f
         ([NAME, "--user", "yes-no"], "plays the facet game"),
         ([NAME, "--set", "looked_at=many"], "looked_at: must be a whole number"),
         ([NAME, "--set", "looked=3"], "its config has hide_seen, tracker"),
+        (["scpr", "--set", "hidden=-1"], "hidden: must be"),
         ([NAME, "--user", "own_agent:Confident"], "is not a subclass"),
     ],
 )

@@ -17,7 +17,7 @@ OPENING = Dialogue(turns=[Message(speaker="user", text="Thai food, please")])
 def test_a_person_meets_the_agent_that_the_engine_steps(sample_run):
     agent, data, rng = sample_run.live_agent(FacetAgent), sample_run.data, np.random.default_rng(0)
     rules = IMPATIENT.but(patience=1, max_turns=3)
-    game = FacetGame(data, agent.tracker, sample_run.templates, Split.TEST, rules, 0)
+    game = FacetGame(sample_run, agent.tracker, rules, Split.TEST, 0)
     interview, names = Interview(sample_run, rules), [f.name for f in data.ontology.facets]
     questions = 0
     for row in range(10):

@@ -40,8 +40,22 @@ def test_what_a_recorded_agent_listed_is_not_offered_again(talker):
     opening = user("I'd like Thai food")
     best = talker.reply(Dialogue(turns=[opening]), 3).ranking
     listing = Message(speaker="agent", text="How about these?", items=best)
-    later = talker.reply(Dialogue(turns=[opening, listing, user("show me more")]), 3)
+    praise = Message(speaker="agent", text="They are good.")
+    later = talker.reply(Dialogue(turns=[opening, listing, praise, user("show me more")]), 3)
     assert later.ranking and not {*best} & {*later.ranking}
+
+
+@pytest.mark.parametrize(
+    ("text", "liked", "disliked"),
+    [
+        ("Something like that place, but not in Boston", [0, 1], []),
+        ("Thai food, but not that place", [0], [1]),
+    ],
+)
+def test_a_refusal_falls_on_what_it_is_about(sample_run, text, liked, disliked):
+    ids = sample_run.data.catalog.ids
+    reply = open_chat(sample_run).reply(Dialogue(history=ids[:1], turns=[user(text, ids[1])]))
+    assert (reply.liked, reply.disliked) == ([ids[n] for n in liked], [ids[n] for n in disliked])
 
 
 def test_a_recorded_question_gives_a_bare_answer_its_meaning(sample_run):

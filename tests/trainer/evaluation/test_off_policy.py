@@ -67,7 +67,7 @@ def log_of(agent, game, count, rng):
 def test_estimates_match_the_simulators_true_value(sample_run, rng):
     run = interview(sample_run, 3)
     logger = replace(run.agent, policy=Restless(run.agent.policy))
-    game = FacetGame(run.data, logger.tracker, sample_run.templates, Split.TEST, RULES, 0)
+    game = FacetGame(sample_run, logger.tracker, RULES, Split.TEST, 0)
     truth = simulate(run.agent, game, Split.TEST, 20_000, seed=1)
     logs, logged = log_of(logger, game, 1000, rng)
     weights = Weights.of([replay(run, run, log, rng).weight for log in logs])

@@ -141,7 +141,7 @@ def test_ranks_break_ties_by_the_draw():
 @pytest.fixture(scope="module")
 def game(sample_run):
     tracker = sample_run.agent.tracker
-    return FacetGame(sample_run.data, tracker, sample_run.templates, Split.DEV, IMPATIENT, 0)
+    return FacetGame(sample_run, tracker, IMPATIENT, Split.DEV, 0)
 
 
 def test_negatives_follow_frequency_to_the_three_quarters(game):

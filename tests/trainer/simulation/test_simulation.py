@@ -11,6 +11,7 @@ from trainer.agents.facets.base import FacetAgent, FacetConfig
 from trainer.agents.facets.maxent import MaxEntropy
 from trainer.core.agent import Decision
 from trainer.core.loop import simulate
+from trainer.core.parts import Inputs
 from trainer.core.rewards import examine_list
 from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Split
@@ -54,9 +55,9 @@ def deaf(sample_dataset):
     tracker = LstmTracker(data.ontology, ["word"]).eval()
     for head in tracker.heads:
         head.bias.data[0] = 50
-    game = FacetGame(data, tracker, read_templates(None), Split.TEST, IMPATIENT, 0)
+    game = FacetGame(Inputs(data, read_templates(None)), tracker, IMPATIENT, Split.TEST, 0)
     return game, FacetAgent(
-        FacetConfig(), tracker, FactorizationMachine(data), MaxEntropy(data, -1.0)
+        FacetConfig(), FactorizationMachine(data), MaxEntropy(data, -1.0), tracker
     )
 
 

@@ -1,30 +1,30 @@
 """A tracker, a recommender and a policy, stepping a batch of dialogues together."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 from typing_extensions import TypeVar
 
+from trainer.core.code import load_class
 from trainer.core.game import Audience, Reading
 from trainer.core.parts import RECOMMENDER, TRACKER, Inputs, PartCache, Parts
-from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Split
 from trainer.data.ontology import Indices
-from trainer.errors import InputError
-from trainer.policies.agent import PolicyAgent, PolicyAgentConfig
+from trainer.policies.agent import PolicyAgent
 from trainer.policies.base import Policy, Situation
 from trainer.recommenders.base import Recommender
 from trainer.recommenders.beliefs import fit_recommender
+from trainer.recommenders.posterior import PosteriorRecommender
 from trainer.settings import FACETS, Algorithm, TrainSettings, UserSettings
-from trainer.simulation.game import FacetGame, facet_game
+from trainer.simulation.game import FacetGame
 from trainer.trackers.base import Belief, Tracker
-from trainer.trackers.parts import fit_tracker, load_tracker
+from trainer.trackers.parts import TrackerConfig, fit_tracker
 
 
-class FacetConfig(PolicyAgentConfig):
+class FacetConfig(TrackerConfig):
     algorithm: Algorithm = "actor-critic"  # how a policy that learns is trained
 
 
@@ -53,41 +53,26 @@ class FacetState:
 @dataclass
 class FacetAgent(PolicyAgent[ConfigT, FacetState, Belief]):
     config: ConfigT
-    tracker: Tracker
     recommender: Recommender
     policy: Policy
+    tracker: Tracker
 
     game, chat = FACETS, "trainer.chat.conversation:Chat"
     interview = "trainer.chat.interview:Interview"
     Config = FacetConfig  # type: ignore[assignment]
-
-    @classmethod
-    def build(cls, data: DatasetTensors, config: ConfigT) -> tuple[Recommender, Policy]:
-        """Its parts, untrained."""
-        raise InputError(f"{cls.__name__} needs a `build` method")
-
-    @classmethod
-    def untrained(cls, inputs: Inputs, config: ConfigT, parts: Parts) -> Self:
-        tracker = load_tracker(inputs, config.tracker, parts[TRACKER])
-        return cls(config, tracker, *cls.build(inputs.data, config))
+    recommender_class: ClassVar[type[Recommender]] = PosteriorRecommender
 
     @classmethod
     def fit_recommender(cls, cache: PartCache, settings: TrainSettings) -> Parts:
         config = cls.configure(settings)
-        recommender = fit_recommender(
-            cache, settings, config.tracker, lambda: cls.build(cache.data, config)[0]
-        )
+        recommender = fit_recommender(cache, settings, cls.recommender_class, config)
         tracker = fit_tracker(cache, settings, config.tracker, config.tracker_accuracy)
         return {TRACKER: tracker, RECOMMENDER: recommender}
 
     def open_game(
         self, inputs: Inputs, user: UserSettings, language: Split, seed: int
     ) -> FacetGame:
-        return facet_game(inputs, self.tracker, user, language, seed)
-
-    @property
-    def scorer(self) -> Recommender:
-        return self.recommender
+        return load_class(user.kind.code, FacetGame)(inputs, self.tracker, user, language, seed)
 
     @property
     def reads_history(self) -> bool:

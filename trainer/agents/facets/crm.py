@@ -4,12 +4,9 @@ from dataclasses import replace
 
 from trainer.agents.facets.maxent import MaxEntropy, tune_threshold
 from trainer.agents.facets.reinforced import NetworkConfig, ReinforcedAgent
-from trainer.core.fitting import Schedule
-from trainer.core.tensors import DatasetTensors
-from trainer.policies.base import Policy
-from trainer.policies.network import PolicyNetwork, StateName
+from trainer.fitting import Schedule
+from trainer.policies.network import StateName
 from trainer.policies.training import PolicyTrainer
-from trainer.recommenders.base import Recommender
 from trainer.recommenders.fm import FactorizationMachine
 from trainer.settings import Algorithm, TrackerName
 
@@ -22,10 +19,7 @@ class CrmConfig(NetworkConfig):
 
 class Crm(ReinforcedAgent[CrmConfig]):
     Config = CrmConfig
-
-    @classmethod
-    def build(cls, data: DatasetTensors, config: CrmConfig) -> tuple[Recommender, Policy]:
-        return FactorizationMachine(data), PolicyNetwork(data, config.policy)
+    recommender_class = FactorizationMachine
 
     def fit_policy(self, trainer: PolicyTrainer) -> None:
         """Section 4.3.3: it first learns to predict MaxEnt's actions."""

@@ -1,6 +1,7 @@
 """The rule-based baselines of sections 4.3.2 and 5.3.3: ask what is most uncertain."""
 
 import torch
+from pydantic import PositiveInt
 from torch import Tensor
 from torch.nn import functional
 
@@ -18,7 +19,7 @@ THRESHOLDS = [quarters / 4 for quarters in range(1, 25)]  # bits
 
 class MaxEntConfig(FacetConfig):
     tracker: TrackerName = "lstm"
-    enough_facets: int | None = None  # it recommends once so many are known
+    enough_facets: PositiveInt | None = None  # it recommends once so many are known
 
 
 class MaxEntropy(Policy):
@@ -62,11 +63,11 @@ def tune_threshold(trainer: PolicyTrainer) -> None:
 
 class MaxEnt(FacetAgent[MaxEntConfig]):
     Config = MaxEntConfig
+    recommender_class = FactorizationMachine
 
     @classmethod
-    def build(cls, data: DatasetTensors, config: MaxEntConfig) -> tuple[Recommender, Policy]:
-        policy = MaxEntropy(data, enough_facets=config.enough_facets or torch.inf)
-        return FactorizationMachine(data), policy
+    def make_policy(cls, recommender: Recommender, config: MaxEntConfig) -> Policy:
+        return MaxEntropy(recommender.data, enough_facets=config.enough_facets or torch.inf)
 
     def fit_policy(self, trainer: PolicyTrainer) -> None:
         tune_threshold(trainer)

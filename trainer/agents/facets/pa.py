@@ -1,9 +1,9 @@
 """Chapter 5's personalized agent, and the one that does not know its user."""
 
+from typing import ClassVar
+
 from trainer.agents.facets.reinforced import NetworkConfig, ReinforcedAgent
-from trainer.core.tensors import DatasetTensors
-from trainer.policies.base import Policy
-from trainer.policies.network import PolicyNetwork, StateName
+from trainer.policies.network import StateName
 from trainer.recommenders.base import Recommender
 from trainer.recommenders.probabilistic import NonPersonalizedRecommender, PersonalizedRecommender
 from trainer.settings import TrackerName
@@ -16,13 +16,8 @@ class PaConfig(NetworkConfig):
 
 class Pa(ReinforcedAgent[PaConfig]):
     Config = PaConfig
-
-    @classmethod
-    def build(cls, data: DatasetTensors, config: PaConfig) -> tuple[Recommender, Policy]:
-        return PersonalizedRecommender(data), PolicyNetwork(data, config.policy)
+    recommender_class: ClassVar[type[Recommender]] = PersonalizedRecommender
 
 
 class Npa(Pa):
-    @classmethod
-    def build(cls, data: DatasetTensors, config: PaConfig) -> tuple[Recommender, Policy]:
-        return NonPersonalizedRecommender(data), PolicyNetwork(data, config.policy)
+    recommender_class = NonPersonalizedRecommender

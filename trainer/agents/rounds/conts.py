@@ -10,7 +10,7 @@ from trainer.core.tensors import DatasetTensors
 from trainer.policies.base import Policy, Preferences, Situation
 from trainer.policies.training import PolicyTrainer
 from trainer.recommenders.base import FACTORS
-from trainer.rounds.agent import RoundsAgent, RoundsConfig, RoundsParts
+from trainer.rounds.agent import RoundsAgent, RoundsConfig
 from trainer.rounds.policies.rules import ask_or_list, if_useful, value_shares
 from trainer.rounds.rankers.embedding import EmbeddingRanker, Tables
 from trainer.rounds.rankers.machines import AttributeMachine
@@ -78,11 +78,11 @@ class BestArm(Policy[Rounds]):
 
 class ConTS(RoundsAgent[RoundsConfig]):
     policy: BestArm
+    recommender_class = ThompsonRanker
 
     @classmethod
-    def build(cls, data: DatasetTensors, config: RoundsConfig) -> RoundsParts:
-        ranker = ThompsonRanker(data)
-        return ranker, BestArm(data, ranker.preferences)
+    def make_policy(cls, ranker: ThompsonRanker, config: RoundsConfig) -> BestArm:
+        return BestArm(ranker.data, ranker.preferences)
 
     def fit_policy(self, trainer: PolicyTrainer[Rounds]) -> None:
         trainer.tune("Values' head start", self.policy.head_start, HEAD_STARTS)

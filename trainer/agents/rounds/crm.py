@@ -6,7 +6,7 @@ from torch import Tensor
 from trainer.agents.rounds.ear import ActionNetwork, Ear, EarConfig
 from trainer.core.tensors import DatasetTensors
 from trainer.policies.base import Situation
-from trainer.rounds.agent import RoundsParts
+from trainer.rounds.rankers.embedding import EmbeddingRanker
 from trainer.rounds.rankers.machines import PlainMachine
 from trainer.rounds.state import YES, Rounds
 
@@ -23,6 +23,8 @@ class CrmNetwork(ActionNetwork):
 
 
 class Crm(Ear):
+    recommender_class = PlainMachine
+
     @classmethod
-    def build(cls, data: DatasetTensors, config: EarConfig) -> RoundsParts:
-        return PlainMachine(data), CrmNetwork(data)
+    def make_policy(cls, ranker: EmbeddingRanker, config: EarConfig) -> ActionNetwork:
+        return CrmNetwork(ranker.data)

@@ -4,18 +4,21 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import ClassVar
 
 import torch
+from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
-from trainer.core.fitting import Schedule, descend
 from trainer.core.tensors import DatasetTensors
+from trainer.fitting import Schedule, descend
 from trainer.policies.base import Policy, Preferences, Situation
 from trainer.policies.gradient import Practice
 from trainer.policies.training import PolicyTrainer
-from trainer.rounds.agent import RoundsAgent, RoundsConfig, RoundsParts
+from trainer.rounds.agent import RoundsAgent, RoundsConfig
 from trainer.rounds.policies.rules import MaxEntropy
+from trainer.rounds.rankers.embedding import EmbeddingRanker
 from trainer.rounds.rankers.machines import ReflectingMachine
 from trainer.rounds.state import HISTORY_SLOTS, REJECTED, YES, Rounds
 
@@ -25,8 +28,8 @@ REWARDS = {"turn_reward": -0.01, "yes_reward": 0.09, "success_reward": 0.99, "di
 
 
 class EarConfig(RoundsConfig):
-    batch: int = 64  # dialogues
-    learning_rate: float = 0.003
+    batch: PositiveInt = 64  # dialogues
+    learning_rate: PositiveFloat = 0.003
 
 
 class ActionNetwork(Policy[Rounds]):
@@ -70,11 +73,11 @@ class EarNetwork(ActionNetwork):
 
 class Ear(RoundsAgent[EarConfig]):
     Config = EarConfig
+    recommender_class: ClassVar[type[EmbeddingRanker]] = ReflectingMachine
 
     @classmethod
-    def build(cls, data: DatasetTensors, config: EarConfig) -> RoundsParts:
-        ranker = ReflectingMachine(data)
-        return ranker, EarNetwork(data, ranker.preferences)
+    def make_policy(cls, ranker: EmbeddingRanker, config: EarConfig) -> ActionNetwork:
+        return EarNetwork(ranker.data, ranker.preferences)
 
     def fit_policy(self, trainer: PolicyTrainer[Rounds]) -> None:
         """It imitates Max Entropy, and then runs REINFORCE."""

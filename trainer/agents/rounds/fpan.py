@@ -8,10 +8,9 @@ from scipy import sparse
 from torch import Tensor, nn
 from torch.nn import functional
 
-from trainer.agents.rounds.ear import Ear, EarConfig, EarNetwork
+from trainer.agents.rounds.ear import Ear
 from trainer.core.tensors import DatasetTensors, SparseMap
 from trainer.recommenders.base import FACTORS
-from trainer.rounds.agent import RoundsParts
 from trainer.rounds.rankers.embedding import EmbeddingRanker, Tables
 from trainer.rounds.state import NO, NONE, YES, Transcript
 
@@ -76,7 +75,4 @@ class FpanRanker(EmbeddingRanker):
 
 
 class Fpan(Ear):
-    @classmethod
-    def build(cls, data: DatasetTensors, config: EarConfig) -> RoundsParts:
-        ranker = FpanRanker(data)
-        return ranker, EarNetwork(data, ranker.preferences)
+    recommender_class = FpanRanker

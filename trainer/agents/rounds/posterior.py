@@ -1,16 +1,17 @@
 """The default agent: a learned prior, and the action after which the fewest turns are expected."""
 
 import torch
+from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
-from trainer.core.fitting import Schedule, descend
 from trainer.core.loop import Step
 from trainer.core.tensors import DatasetTensors
+from trainer.fitting import Schedule, descend
 from trainer.policies.base import Policy, Preferences, Situation
 from trainer.policies.replay import Replay
 from trainer.policies.training import PolicyTrainer
-from trainer.rounds.agent import RoundsAgent, RoundsConfig, RoundsParts
+from trainer.rounds.agent import RoundsAgent, RoundsConfig
 from trainer.rounds.policies.branches import FEATURES, Branches, Forecaster
 from trainer.rounds.rankers.neighbours import NeighbourPrior
 from trainer.rounds.state import NO, Rounds
@@ -22,10 +23,10 @@ TEMPERATURE = 0.06  # turns: an action that costs this much more is tried 1/e as
 
 class PosteriorConfig(RoundsConfig):
     drop_refused: bool = True
-    learning_rate: float = 0.005
-    replay: int = 60_000  # states kept
-    replay_batch: int = 256
-    updates: int = 16  # after each batch of dialogues
+    learning_rate: PositiveFloat = 0.005
+    replay: PositiveInt = 60_000  # states kept
+    replay_batch: PositiveInt = 256
+    updates: PositiveInt = 16  # after each batch of dialogues
 
 
 class Lookahead(Policy[Rounds]):
@@ -73,10 +74,11 @@ class Lookahead(Policy[Rounds]):
 class Posterior(RoundsAgent[PosteriorConfig]):
     Config = PosteriorConfig
     policy: Lookahead
+    recommender_class = NeighbourPrior
 
     @classmethod
-    def build(cls, data: DatasetTensors, config: PosteriorConfig) -> RoundsParts:
-        return NeighbourPrior(data), Lookahead(data)
+    def make_policy(cls, ranker: NeighbourPrior, config: PosteriorConfig) -> Lookahead:
+        return Lookahead(ranker.data)
 
     def fit_policy(self, trainer: PolicyTrainer[Rounds]) -> None:
         policy, config = self.policy, self.config

@@ -1,35 +1,37 @@
 """The agents whose policies learn nothing."""
 
-from trainer.core.tensors import DatasetTensors
-from trainer.rounds.agent import RoundsAgent, RoundsConfig, RoundsParts
+from typing import ClassVar
+
+from trainer.rounds.agent import RoundsAgent, RoundsConfig
 from trainer.rounds.policies.rules import AlwaysList, MaxEntropy
-from trainer.rounds.rankers.base import Popularity
+from trainer.rounds.rankers.base import Popularity, Ranker
 from trainer.rounds.rankers.machines import AttributeMachine, ReflectingMachine
 
 
 class AbsGreedy(RoundsAgent[RoundsConfig]):
     """Only ever lists, and reflects on each list that fails."""
 
+    recommender_class = ReflectingMachine
+
     @classmethod
-    def build(cls, data: DatasetTensors, config: RoundsConfig) -> RoundsParts:
-        return ReflectingMachine(data), AlwaysList(data)
+    def make_policy(cls, ranker: Ranker, config: RoundsConfig) -> AlwaysList:
+        return AlwaysList(ranker.data)
 
 
 class MaxEnt(RoundsAgent[RoundsConfig]):
+    recommender_class: ClassVar[type[Ranker]] = AttributeMachine
+
     @classmethod
-    def build(cls, data: DatasetTensors, config: RoundsConfig) -> RoundsParts:
-        return AttributeMachine(data), MaxEntropy(data)
+    def make_policy(cls, ranker: Ranker, config: RoundsConfig) -> MaxEntropy:
+        return MaxEntropy(ranker.data)
 
 
 class RuleConfig(RoundsConfig):
     drop_refused: bool = True
 
 
-class Rule(RoundsAgent[RuleConfig]):
+class Rule(MaxEnt):
     """The simplest agent that could work: nothing in it is trained."""
 
     Config = RuleConfig
-
-    @classmethod
-    def build(cls, data: DatasetTensors, config: RuleConfig) -> RoundsParts:
-        return Popularity(data), MaxEntropy(data)
+    recommender_class = Popularity

@@ -4,15 +4,16 @@ import copy
 import itertools
 
 import torch
+from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 
-from trainer.core.fitting import Schedule, descend
 from trainer.core.tensors import DatasetTensors
+from trainer.fitting import Schedule, descend
 from trainer.policies.base import Policy, Preferences, Situation
 from trainer.policies.replay import Replay
 from trainer.policies.training import PolicyTrainer
-from trainer.rounds.agent import RoundsAgent, RoundsConfig, RoundsParts
+from trainer.rounds.agent import RoundsAgent, RoundsConfig
 from trainer.rounds.policies.rules import even_splits
 from trainer.rounds.rankers.machines import AttributeMachine
 from trainer.rounds.state import HISTORY_SLOTS, Rounds
@@ -21,12 +22,14 @@ SIZE_BITS = 20
 
 
 class ScprConfig(RoundsConfig):
-    hidden: int = 512
-    learning_rate: float = 0.001
-    replay: int = 50_000  # transitions kept
-    replay_batch: int = 256
-    updates: int = 24  # after each batch of dialogues; the target network is copied as often
-    least_epsilon: float = 0.05
+    hidden: int = Field(default=512, ge=1, le=2**16)
+    learning_rate: PositiveFloat = 0.001
+    replay: PositiveInt = 50_000  # transitions kept
+    replay_batch: PositiveInt = 256
+    updates: PositiveInt = (
+        24  # after each batch of dialogues; the target network is copied as often
+    )
+    least_epsilon: float = Field(default=0.05, ge=0, le=1)
 
 
 class Dqn(Policy[Rounds]):
@@ -59,10 +62,11 @@ class Dqn(Policy[Rounds]):
 class Scpr(RoundsAgent[ScprConfig]):
     Config = ScprConfig
     policy: Dqn
+    recommender_class = AttributeMachine
 
     @classmethod
-    def build(cls, data: DatasetTensors, config: ScprConfig) -> RoundsParts:
-        return AttributeMachine(data), Dqn(data, config.hidden)
+    def make_policy(cls, ranker: AttributeMachine, config: ScprConfig) -> Dqn:
+        return Dqn(ranker.data, config.hidden)
 
     def fit_policy(self, trainer: PolicyTrainer[Rounds]) -> None:
         dqn, config = self.policy, self.config

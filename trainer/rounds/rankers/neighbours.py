@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from trainer.core.fitting import Schedule, descend, fit_to_plateau
 from trainer.core.game import with_strangers
 from trainer.core.tensors import DatasetTensors
 from trainer.data.dataset import Pairs
+from trainer.fitting import Schedule, descend, fit_to_plateau
 from trainer.rounds.rankers.base import Ranker
 from trainer.rounds.rankers.features import FEATURES, PairFeatures
 from trainer.rounds.rankers.training import RankerData
