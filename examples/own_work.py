@@ -41,6 +41,16 @@ class Describing(WorkKind):
     task, unit = "Describe {}", "item"
     shapes = {"task.content": Description}
 
+    def show(self, submission: Submission, task: Task) -> Json:
+        return {"prompt": task.content}
+
+    def answer(self, submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
+        if not (text := tidy(form.get("text", ""))):
+            raise Refused("Write a few words first.")
+        task.content = task.content | {"text": text}
+        submission.worked += 1
+        return True
+
     def install(self, app: Flask) -> None:
         """Only because its page is outside Facetalk's own `templates/`."""
         app.register_blueprint(Blueprint(self.name, __name__, template_folder="templates"))
@@ -53,16 +63,6 @@ class Describing(WorkKind):
         campaign = Campaign(**draft.shared, kind=self.name, bundle_size=2, briefing=briefing)
         draft.store(campaign, [{"content": item} for item in items], replaced)
         return campaign
-
-    def show(self, submission: Submission, task: Task) -> Json:
-        return {"prompt": task.content}
-
-    def answer(self, submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
-        if not (text := tidy(form.get("text", ""))):
-            raise Refused("Write a few words first.")
-        task.content = task.content | {"text": text}
-        submission.worked += 1
-        return True
 
     def erase(self, worker: Worker) -> None:
         theirs = sa.select(Task).join(Lease).filter_by(worker_id=worker.id, state=LeaseState.DONE)

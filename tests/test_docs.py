@@ -36,3 +36,10 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings]
+
+
+def test_the_code_in_the_architecture_page_is_the_examples_own():
+    page = (ROOT / "docs" / "architecture.md").read_text("utf-8")
+    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    examples = "".join(path.read_text("utf-8") for path in (ROOT / "examples").glob("*.py"))
+    assert len(blocks) >= 4 and [block for block in blocks if block not in examples] == []

@@ -1,4 +1,4 @@
-"""Calls to MTurk's API. Only this module needs boto3, which is an extra."""
+"""Calls to MTurk's API. Only this module loads boto3."""
 
 from collections.abc import Mapping
 from functools import cache

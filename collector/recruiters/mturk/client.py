@@ -199,10 +199,8 @@ class MTurk(Platform):
             request["NextToken"] = page["NextToken"]
 
     def _call(self, operation: str, **request: Any) -> Any:
-        try:
-            from collector.recruiters.mturk.api import call
-        except ModuleNotFoundError as error:
-            raise PlatformError("MTurk needs `facetalk[mturk]`.") from error
+        from collector.recruiters.mturk.api import call  # boto3 is slow to load
+
         return patiently(lambda: call(self.endpoint, operation, request))
 
 

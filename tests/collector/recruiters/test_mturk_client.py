@@ -1,4 +1,3 @@
-import sys
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
@@ -137,13 +136,3 @@ def test_an_arrival_needs_our_hit_and_the_allowed_site(mturk):
     for site in ("", "https://example.org", f"{mturk.site}.example.org", f"{mturk.site}/x"):
         with pytest.raises(NotRecruited):
             client.arrival(query | {"turkSubmitTo": site})
-
-
-def test_without_boto3_the_extra_is_named_and_a_launch_can_still_be_read(
-    mturk_lab, researcher, monkeypatch
-):
-    mturk_lab.launch()
-    monkeypatch.setitem(sys.modules, "boto3", None)
-    monkeypatch.delitem(sys.modules, "collector.recruiters.mturk.api")
-    page = researcher.get(f"/campaigns/{mturk_lab.rounds(1).campaign.id}/payments").text
-    assert "MTurk sandbox" in page and "MTurk needs `facetalk[mturk]`." in page

@@ -63,11 +63,6 @@ def test_the_form_asks_for_the_examples_settings_and_keeps_its_rules(pool, link_
         assert shown in researcher.post(url, action="price", **form | changes).text
 
 
-def test_the_docs_show_the_example_as_it_is():
-    example = (ROOT / "examples" / "own_recruiter.py").read_text("utf-8")
-    assert example[example.index("class ") :] in (ROOT / "docs" / "paying.md").read_text("utf-8")
-
-
 def test_no_two_settings_share_a_name():
     names = [name for each in RECRUITERS.values() for name in each.settings_class.model_fields]
     assert len({*names, *Plan.model_fields}) == len(names) + len(Plan.model_fields)
