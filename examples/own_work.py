@@ -13,7 +13,7 @@ from collector.core.errors import Refused
 from collector.core.text import tidy
 from collector.models.campaigns import Campaign
 from collector.models.library import StoredDataset
-from collector.models.tasks import Lease, LeaseState, Task
+from collector.models.tasks import Lease, Task
 from collector.models.workers import Submission, Worker
 from collector.work.base import WorkKind
 from collector.work.creating import Draft
@@ -29,6 +29,7 @@ class Settings(CampaignSettings):
 class Description(BaseModel):
     title: str
     text: str  # empty until a worker has written it
+    author: int | None = None
 
 
 class Describer(Role):
@@ -47,7 +48,7 @@ class Describing(WorkKind):
     def answer(self, submission: Submission, lease: Lease, task: Task, form: Json) -> bool:
         if not (text := tidy(form.get("text", ""))):
             raise Refused("Write a few words first.")
-        task.content = task.content | {"text": text}
+        task.content = task.content | {"text": text, "author": submission.worker_id}
         submission.worked += 1
         return True
 
@@ -65,7 +66,11 @@ class Describing(WorkKind):
         return campaign
 
     def erase(self, worker: Worker) -> None:
-        theirs = sa.select(Task).join(Lease).filter_by(worker_id=worker.id, state=LeaseState.DONE)
-        theirs = theirs.join(Campaign, Campaign.id == Task.campaign_id).filter_by(kind=self.name)
-        for task in db.session.scalars(theirs).all():
-            task.content, task.open_slots = task.content | {"text": ""}, 1
+        own = (
+            sa.select(Task)
+            .join(Campaign, Campaign.id == Task.campaign_id)
+            .filter_by(kind=self.name)
+        )
+        for task in db.session.scalars(own).all():
+            if task.content.get("author") == worker.id:
+                task.content, task.open_slots = {"title": task.content["title"], "text": ""}, 1

@@ -39,19 +39,19 @@ def create(as_json: bool, **choices: Any) -> None:
 @in_app
 def edit(campaign_id: int, **changes: Any) -> None:
     """Change settings of a draft collection. The others stay, and its tasks are drawn again."""
-    draft = collection_of(find_campaign(campaign_id))
-    if kind_of(draft).settings is not CollectionSettings:
-        raise Refused(
-            f"Campaign {campaign_id} belongs to a {draft.kind}; use `{draft.kind} edit {draft.id}`."
-        )
-    edit_draft(draft, CollectionSettings, changes)
+    edit_draft(collection_of(find_campaign(campaign_id)), CollectionSettings, changes)
 
 
 def edit_draft(draft: Campaign, model: type[CampaignSettings], changes: dict[str, Any]) -> None:
+    if (kind := kind_of(draft)).settings is not model:
+        advice = (
+            f"use `{kind.edit_command} {draft.id}`" if kind.edit_command else "no command edits it"
+        )
+        raise Refused(f"Campaign {draft.id} belongs to a {kind.called}; {advice}.")
     given = {name: value for name, value in changes.items() if value not in (None, ())}
     if not given:
         raise Refused("Name at least one setting to change; `--help` lists them.")
-    with reading(kind_of(draft).called):
+    with reading(kind.called):
         settings = model.model_validate(drafts.settings_of(draft) | given)
     drafts.edit(draft, settings, ACTOR)
     click.echo(f"Saved the draft {draft.id}.")

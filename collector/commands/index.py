@@ -83,7 +83,7 @@ study = _group(
         "list": ("studies:list_studies", "Show each study, and how far it is."),
         "results": ("studies:results", "Show each agent's figures."),
         "estimate": (
-            "off_policy:estimate",
+            "studies:estimate",
             "Estimate from the log how RUN, named as in `add run`, would have done.",
         ),
         "export": ("studies:export", "Write a row for each dialogue, turn or figure."),

@@ -6,15 +6,18 @@ from typing import Any
 
 import click
 
+from collector import library
 from collector.commands.campaigns import edit_draft
 from collector.commands.common import in_app, reading_app, report_each
 from collector.commands.exports import write_text
 from collector.commands.options import settings_options, study_argument
+from collector.models.library import StoredRun
 from collector.work.study import exports, sizing
 from collector.work.study.corrections import count_waiting, send_all
 from collector.work.study.creating import create_study, find_study, studies
+from collector.work.study.off_policy import estimate_run
 from collector.work.study.outcomes import count_finished
-from collector.work.study.results import in_words, results_of
+from collector.work.study.results import in_words, line, results_of
 from collector.work.study.settings import StudySettings
 from trainer.commands.common import PATH, json_option, report
 from trainer.errors import reading
@@ -91,3 +94,29 @@ def validate(study_id: int, as_json: bool) -> None:
     """Send the misread turns to the study's validation campaign."""
     turns, sentences = send_all(find_study(study_id))
     report({"turns": turns, "sentences": sentences}, as_json)
+
+
+@click.command()
+@study_argument
+@click.argument("run")
+@click.option(
+    "--clip",
+    type=click.FloatRange(1, 1e12),
+    help="The clipped estimate's largest weight.  [default: the root of the number of dialogues]",
+)
+@json_option
+@reading_app
+def estimate(study_id: int, run: str, clip: float | None, as_json: bool) -> None:
+    """Estimate from the log how RUN, named as in `add run`, would have done with these people."""
+    found = estimate_run(find_study(study_id), library.find(StoredRun, run), clip)
+    if as_json:
+        report(asdict(found), as_json)
+        return
+    sizes = ("run", "dialogues", "matching", "effective_size", "mean_weight", "clip")
+    lines = {
+        found.measures[name]: {found.estimators[by]: line(name, each) for by, each in own.items()}
+        for name, own in found.estimates.items()
+    }
+    report({name: getattr(found, name) for name in sizes} | lines, as_json)
+    for note in found.notes:
+        click.echo(note)

@@ -126,6 +126,7 @@ class WorkKind(ABC):
     activity: ClassVar[str] = ""  # names it beside its validation
     section: ClassVar[str | None] = "campaigns"  # that lists it; None for a part of another
     editor: ClassVar[str | None] = None  # the form of its settings
+    edit_command: ClassVar[str | None] = None
     tabs: ClassVar[Mapping[str, str]] = {"Overview": "dashboard.campaigns.show"}
 
     def create(self, choices: Json, replaced: Campaign | None = None) -> Campaign:

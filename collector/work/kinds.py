@@ -2,6 +2,7 @@
 
 from flask import Flask
 
+from collector.work.campaigns import collection_of
 from collector.work.paraphrase.kind import ParaphraseWork
 from collector.work.registry import KINDS, kind_of, register
 from collector.work.study.kind import StudyWork
@@ -16,5 +17,6 @@ BUILT_IN = [
 
 def install(app: Flask) -> None:
     app.add_template_global(kind_of)
+    app.add_template_global(collection_of)
     for kind in KINDS.values():
         kind.install(app)

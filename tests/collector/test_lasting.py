@@ -112,11 +112,14 @@ def person_at(kind, app, url):
     return person.reload()
 
 
-def test_every_format_has_an_archive():
-    formats = {
-        f"format-{number}.tar.xz" for number in range(1, max(storage.LATER_FORMATS.values()) + 1)
-    }
-    assert formats <= {archive.name for archive in ARCHIVES}
+def test_every_format_of_a_run_is_in_an_archive():
+    formats = set()
+    for path in ARCHIVES:
+        with tarfile.open(path) as archive:
+            manifests = [each for each in archive if each.name.endswith(storage.MANIFEST)]
+            found = [json.load(archive.extractfile(each)) for each in manifests]
+        formats |= {each["format"] for each in found if each["kind"] == "run"}
+    assert formats == set(range(1, storage.LATER_FORMATS["run"] + 1))
 
 
 def test_a_dataset_keeps_its_fingerprint_values_and_splits(stored, readings):

@@ -73,6 +73,7 @@ class ParaphraseWork(WorkKind):
     task, unit = "Write {} in your own words, after a short practice", "short dialogue"
     launches_with_validation = True
     activity, editor = "writing", "dashboard.campaigns.edit"
+    edit_command = "campaign edit"
     tabs = {
         "Overview": "dashboard.campaigns.show",
         "Sentences": "dashboard.sentences.listing",

@@ -34,6 +34,7 @@ class StudyWork(WorkKind):
     can_skip = False  # or a worker could choose their targets and agents
     task, unit = "Have {} with an assistant, and pick from what it recommends", "short chat"
     called, activity, section, editor = "study", "chats", "studies", "dashboard.studies.edit"
+    edit_command = "study edit"
     tabs = {
         "Overview": "dashboard.studies.show",
         "Results": "dashboard.study_results.show",

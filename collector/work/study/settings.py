@@ -1,10 +1,16 @@
 """What a researcher chooses for a study. The form and the command are both made from it."""
 
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from collector.work.settings import CampaignSettings, consent_field
+from trainer.settings import USERS
+
+if TYPE_CHECKING:
+    UserName = str
+else:
+    UserName = Literal["as-trained", *USERS]
 
 MOST_AGENTS, MOST_QUESTIONS, LONGEST_QUESTION = 6, 5, 200
 
@@ -38,7 +44,7 @@ class StudySettings(CampaignSettings):
     explore: bool = Field(
         False, description="Agents sample their actions, for off-policy estimates. They do worse."
     )
-    user: Literal["as-trained", "impatient", "patient", "forgetful"] = Field(
+    user: UserName = Field(
         "as-trained",
         description="The simulated user that sets the rewards, targets and turn limit, and gives "
         "the simulated figures. By default, that of the first run.",

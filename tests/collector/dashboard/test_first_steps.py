@@ -19,6 +19,11 @@ def folder_upload(folder, **replaced):
     ]
 
 
+def test_a_validation_campaign_has_its_collections_tabs(collect, researcher):
+    page = researcher.get(f"/campaigns/{collect().validation_id}/workers").text
+    assert "Sentences" in page and "Variety" in page
+
+
 def test_only_workers_pages_may_be_framed(collect, arrive, researcher):
     policy = researcher.get("/").response.headers["Content-Security-Policy"]
     assert "default-src 'self'" in policy and "frame-ancestors 'none'" in policy
