@@ -1,5 +1,7 @@
 """An agent of one's own: python -m trainer train DATASET --agent own_agent:Confident --out RUN"""
 
+from typing import ClassVar
+
 import torch
 
 from trainer.agents.facets.base import FacetAgent, FacetConfig
@@ -31,7 +33,7 @@ class AskUntilSure(Policy):
 
 class Confident(FacetAgent[ConfidentConfig]):
     Config = ConfidentConfig
-    recommender_class = PosteriorRecommender
+    recommender_class: ClassVar[type[Recommender]] = PosteriorRecommender
 
     @classmethod
     def make_policy(cls, recommender: Recommender, config: ConfidentConfig) -> Policy:

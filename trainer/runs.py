@@ -1,10 +1,12 @@
 """A stored run: a trained agent with its own copy of the dataset and the templates."""
 
+import os
 from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
 from trainer.core.agent import Agent, agent_for
+from trainer.core.code import own_modules
 from trainer.core.game import Game
 from trainer.core.loop import simulate
 from trainer.core.parts import LIVE_TRACKER, TRACKER, Inputs, Parts
@@ -16,6 +18,7 @@ from trainer.language.templates import read_templates
 from trainer.settings import UserSettings
 
 DIALOGUES = 20_000
+ALLOW_EDITS = "FACETALK_ALLOW_EDITED_CODE"
 AgentT = TypeVar("AgentT", bound=Agent)
 
 
@@ -27,7 +30,16 @@ class Run(Inputs):
 
     @cached_property
     def agent_class(self) -> type[Agent]:
-        return agent_for(self.record.settings)
+        kind = agent_for(self.record.settings)
+        now = {} if os.environ.get(ALLOW_EDITS) else own_modules(kind)
+        if edited := [
+            name for name, then in self.record.own_modules.items() if now.get(name, then) != then
+        ]:
+            raise InputError(
+                f"{self.folder}: {edited[0]} has been edited since this run was trained. Restore "
+                f"it or train again; if the edit does not change the agent, set {ALLOW_EDITS}=1"
+            )
+        return kind
 
     @cached_property
     def agent(self) -> Agent:

@@ -8,6 +8,7 @@ from trainer import runs
 from trainer.common import storage
 from trainer.common.progress import Progress, quietly
 from trainer.core.agent import agent_for
+from trainer.core.code import own_modules
 from trainer.core.parts import LOG, PART, PartCache, read_log
 from trainer.core.run_record import DATASET, KIND, RECORD, TEMPLATES, RunRecord
 from trainer.core.tensors import DatasetTensors, choose_device
@@ -46,6 +47,7 @@ def train(
     record = RunRecord(
         settings=settings,
         config=config.model_dump(mode="json"),
+        own_modules=own_modules(kind),
         dataset_fingerprint=dataset.fingerprint,
         collected_templates=sum(t.source == "collected" for t in templates.templates),
         real_turns=len(turns),

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from collector.core.database import db
+from collector.library.agents import check_loads
 from collector.library.finding import latest_datasets, versions_of, with_fingerprint
 from collector.library.folders import keep_and_lock, open_dataset
 from collector.library.naming import checked_name, comes_from, free_name, rename_run
@@ -85,7 +86,8 @@ def add_run(folder: Path, name: str | None, rehearsal: bool = False) -> StoredRu
 
 def add_run_folder(folder: Path, name: str | None) -> StoredRun:
     """A script trains into one folder again and again, so its name passes to the newest run."""
-    read_record(folder)
+    if read_record(folder).settings.own_code:
+        check_loads(folder)
     known = with_fingerprint(StoredRun, _run_fingerprint(folder))
     return add_run(folder, name or (known.name if known else folder.resolve().name))
 

@@ -24,6 +24,7 @@ from trainer.runs import load_run
 
 ARCHIVES = sorted(Path(__file__).parents[1].glob("fixtures/*.tar.xz"))
 WITH_YES_NO = [archive for archive in ARCHIVES if archive.name != "format-1.tar.xz"]
+RELEASED = ARCHIVES[0].with_name("revision-0003.tar.xz")
 PAGES = [
     *("/", "/accounts", "/audit", "/datasets/1", "/datasets/1/facets/2", "/sentences/1"),
     *(f"/campaigns/1{tab}" for tab in ("", "/links", "/payments", "/sentences", "/workers/1")),

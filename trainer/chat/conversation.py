@@ -46,7 +46,7 @@ class Chat(FreeChat):
         return self.shortlister(state, 0).best(count)
 
     def assume(self, state: ChatState, before: ChatState, said: Message) -> None:
-        state.question = said.asks if said.asks in self.ontology.facet_index else None
+        state.question = said.asks or None
         state.asked, state.doubts = [*before.asked, *filter(None, [state.question])], []
         state.shown, state.passed = said.items or before.shown, before.passed + said.items
 

@@ -50,7 +50,7 @@ class FreeChat(ABC):
         state = ChatState(user=dialogue.user)
         state = before = ChatState.model_validate(turns[start - 1].memory) if start else state
         self.data.user_row(state.user)  # refuses an unknown one
-        self._check([*dialogue.history, *(item for turn in turns[start:] for item in turn.items)])
+        self._check(dialogue.history, turns[start:])
         if not start:
             state.wishes.liked = list(dict.fromkeys(dialogue.history))
         exchange = Exchange(state, [self.greeting])
@@ -65,9 +65,12 @@ class FreeChat(ABC):
             exchange = self._step(exchange.state, "")
         return self._reply(exchange, count)
 
-    def _check(self, ids: Sequence[str]) -> None:
+    def _check(self, history: Sequence[str], turns: Sequence[Message]) -> None:
+        ids = [*history, *(item for turn in turns for item in turn.items)]
         if unknown := [item for item in ids if item not in self.catalog.item_index]:
             raise InputError(f"the run's catalog has no item {unknown[0]!r}")
+        if unknown := [t.asks for t in turns if t.asks and t.asks not in self.ontology.facet_index]:
+            raise InputError(f"the run's dataset has no facet {unknown[0]!r}")
 
     def _step(self, state: ChatState, text: str, named: Sequence[str] = ()) -> Exchange:
         self.data.user_row(state.user)

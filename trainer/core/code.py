@@ -9,11 +9,11 @@ import re
 import sys
 import sysconfig
 import time
-from collections.abc import Callable, Iterator
+import traceback
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from pkgutil import resolve_name
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from trainer.errors import InputError
 
@@ -24,48 +24,81 @@ _INSTALLED = [Path(sysconfig.get_path(name)) for name in ("stdlib", "purelib", "
 # These decide nothing that a part learns, or do so through values that its key holds.
 _PASSED_OVER = ("trainer.settings", "trainer.errors", "trainer.common")
 _STARTED = time.time()
-_READ: dict[Path, tuple[object, str, list[str]]] = {}
+
+
+class _Source(NamedTuple):
+    spec: object  # of the loaded module; a reload makes a new one
+    digest: str
+    statements: str  # a digest that comments and layout do not change
+    imports: list[str]
+
+
+_READ: dict[Path, _Source] = {}
 
 
 def load_class(name: str, base: type[T]) -> type[T]:
+    module, _, wanted = name.partition(":")
     try:
-        found = resolve_name(name)
-    except (ImportError, AttributeError) as error:
+        names = vars(importlib.import_module(module))
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and f"{module}.".startswith(f"{error.name}."):
+            cause = f"{error}; run the command in its folder, or put that on PYTHONPATH"
+        else:
+            frames = traceback.extract_tb(error.__traceback__)
+            own = [frame for frame in frames if frame.name == "<module>"][:1]
+            cause = "".join(f"{frame.filename}, line {frame.lineno}: " for frame in own)
+            cause += f"{type(error).__name__}: {error}"
+        raise InputError(f"{name}: {cause}") from error
+    classes = {n: x for n, x in names.items() if isinstance(x, type) and issubclass(x, base)}
+    if wanted not in classes:
+        defined = ", ".join(n for n, x in classes.items() if x.__module__ == module) or "none"
         raise InputError(
-            f"{name}: {error}; run the command in its folder, or put that on PYTHONPATH"
-        ) from error
-    if not (isinstance(found, type) and issubclass(found, base)):
-        raise InputError(f"{name} is not a subclass of {base.__module__}.{base.__name__}")
-    return found
+            f"{name} is not a subclass of {base.__module__}.{base.__name__}; {module} has {defined}"
+        )
+    return classes[wanted]
 
 
 def source_digest(*code: Code) -> str:
     """Of their modules, of what those import other than libraries, and of their TOML files."""
+    digests = sorted(source.digest for source in _sources(code).values())
+    return hashlib.sha256("".join(digests).encode()).hexdigest()
+
+
+def own_modules(code: Code) -> dict[str, str]:
+    """A digest of each module outside Facetalk that `code` runs."""
+    if code.__module__.startswith("trainer."):
+        return {}
+    found = _sources([code]).items()
+    return {name: each.statements for name, each in found if name.partition(".")[0] != "trainer"}
+
+
+def _sources(code: Sequence[Code]) -> dict[str, _Source]:
     waiting = [(each.__module__, Path(inspect.getfile(each))) for each in code]
     own = {"trainer", *(module.partition(".")[0] for module, _ in waiting)}
-    digests: dict[Path, str] = {}
+    found: dict[str, _Source] = {}
     while waiting:
         module, path = waiting.pop()
-        if path not in digests:
-            digests[path], imported = _as_loaded(module, path)
-            waiting += [(name, file) for name in imported if (file := _file_of(name, own))]
-    return hashlib.sha256("".join(sorted(digests.values())).encode()).hexdigest()
+        if module not in found:
+            found[module] = source = _as_loaded(module, path)
+            waiting += [(name, file) for name in source.imports if (file := _file_of(name, own))]
+    return found
 
 
-def _as_loaded(module: str, path: Path) -> tuple[str, list[str]]:
-    """A module's digest and imports. An edit counts only once the module is loaded again."""
-    spec = getattr(sys.modules.get(module), "__spec__", None)  # a reload makes a new one
-    if path not in _READ or _READ[path][0] is not spec:
-        source = path.read_bytes()
+def _as_loaded(module: str, path: Path) -> _Source:
+    """An edit counts only once the module is loaded again."""
+    spec = getattr(sys.modules.get(module), "__spec__", None)
+    if path not in _READ or _READ[path].spec is not spec:
+        tree = ast.parse(source := path.read_bytes())
         names = re.findall(rb'"([\w-]+\.toml)"', source)
         files = [path, *filter(Path.exists, (path.with_name(name.decode()) for name in names))]
         content = b"".join(file.read_bytes() for file in files)
         if any(_STARTED < file.stat().st_mtime <= time.time() for file in files):
             content += os.urandom(16)  # it may have been loaded before that edit, so share nothing
+        plain = b"" if module.startswith("trainer.") else ast.unparse(tree).encode()
+        digest, statements = (hashlib.sha256(each).hexdigest() for each in (content, plain))
         package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-        imported = list(_imports(ast.parse(source), package))
-        _READ[path] = spec, hashlib.sha256(content).hexdigest(), imported
-    return _READ[path][1:]
+        _READ[path] = _Source(spec, digest, statements, list(_imports(tree, package)))
+    return _READ[path]
 
 
 def _imports(tree: ast.Module, package: str) -> Iterator[str]:

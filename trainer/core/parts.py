@@ -8,10 +8,11 @@ from inspect import signature
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from filelock import FileLock
 from pydantic import BaseModel
 from safetensors.torch import load_model, save_model
-from torch import nn
+from torch import Tensor, nn
 
 from trainer.common import storage
 from trainer.common.progress import Progress, quietly
@@ -108,17 +109,43 @@ class PartCache(Inputs):
 
         def build(folder: Path, progress: Progress) -> None:
             model = construct(kind, self.data, config)
+            before = _unsaved(model)
             train(model, progress)
+            if lost := [name for name, x in _unsaved(model).items() if x is not before.get(name)]:
+                raise InputError(
+                    f"{kind.__name__}.{lost[0]} was learned, but a run stores only parameters and "
+                    "buffers; make it one with `register_buffer`"
+                )
             save_weights(model, folder)
 
-        taken = config.model_dump(mode="json", include={*signature(kind).parameters})
-        return self.part(kind.__name__, settings, [kind, train], [taken, *needs], build)
+        return self.part(
+            kind.__name__, settings, [kind, train], [repr(_arguments(kind, config)), *needs], build
+        )
 
 
 def construct(kind: Callable[..., Model], data: DatasetTensors, config: BaseModel) -> Model:
-    """A model is given the data, and those fields of its agent's config that it names."""
-    named = signature(kind).parameters
-    return kind(data, **{name: value for name, value in config if name in named}).to(data.device)
+    return kind(data, **_arguments(kind, config)).to(data.device)
+
+
+def _arguments(kind: Callable[..., object], config: BaseModel) -> dict[str, object]:
+    """After the data, a model is given its agent's `config`, or those fields that it names."""
+    offered = dict(config) | {"config": config}
+    _, *named = signature(kind).parameters.values()
+    if unknown := [p.name for p in named if p.name not in offered and p.default is p.empty]:
+        raise InputError(
+            f"{kind.__name__} takes {unknown[0]}, which is not one of {', '.join(offered)}; "
+            "name fields of the agent's `Config` one by one"
+        )
+    return {each.name: offered[each.name] for each in named if each.name in offered}
+
+
+def _unsaved(model: nn.Module) -> dict[str, object]:
+    numbers = int | float | np.ndarray | Tensor
+    return {
+        name: x
+        for name, x in vars(model).items()
+        if isinstance(x, numbers) and name != "training" and not name.startswith("_")
+    }
 
 
 def load_fixed(

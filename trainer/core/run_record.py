@@ -16,6 +16,7 @@ RECORD, DATASET, TEMPLATES = "run.json", "dataset", "templates.json"
 class RunRecord(BaseModel):
     settings: TrainSettings
     config: dict[str, JsonValue]  # the agent's, whole, as it was when the run was trained
+    own_modules: dict[str, str] = {}  # digests of the code from outside Facetalk that it ran
     dataset_fingerprint: str
     collected_templates: int
     real_turns: int = 0

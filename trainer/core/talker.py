@@ -6,8 +6,8 @@ from typing import Literal, Protocol
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from trainer.common.documents import known_fields, read_objects
-from trainer.errors import reading
+from trainer.common.documents import known_fields, read_objects, trimmed
+from trainer.errors import InputError, reading
 
 Json = dict[str, JsonValue]
 ByFacet = dict[str, list[str]]
@@ -88,9 +88,12 @@ def read_dialogues(path: Path) -> list[tuple[str, Dialogue]]:
         with reading(place):
             fields = known_fields(record, Dialogue.model_fields.keys())
             given = fields.get("turns")
-            if not isinstance(given, list):
-                raise ValueError("turns: must be a list of messages")
-            names = Message.model_fields.keys() - {"memory"}
-            turns = [known_fields(turn, sorted(names)) for turn in given]
+            if not (isinstance(given, list) and all(isinstance(turn, dict) for turn in given)):
+                raise ValueError('needs "turns", a list of objects with a speaker and a text')
+            names = sorted(Message.model_fields.keys() - {"memory"})
+            turns = [trimmed(known_fields(turn, names)) for turn in given]
+            turns = [turn | {"speaker": str(turn.get("speaker")).lower()} for turn in turns]
             dialogues.append((place, Dialogue.model_validate(fields | {"turns": turns})))
+    if not dialogues:
+        raise InputError(f"{path}: has no dialogues")
     return dialogues

@@ -17,9 +17,9 @@ from tests.collector.databases import DATABASES, fresh_database
 from tests.collector.invariants import check_work
 from tests.collector.people import Researcher, rows
 from tests.collector.test_faults import command, on_sqlite
-from tests.collector.test_lasting import WITH_YES_NO, readings, stored  # noqa: F401
+from tests.collector.test_lasting import RELEASED, readings, stored  # noqa: F401
 
-on_released = pytest.mark.parametrize("stored", WITH_YES_NO[:1], indirect=True, ids=["released"])
+on_released = pytest.mark.parametrize("stored", [RELEASED], indirect=True, ids=["released"])
 NOT_UTF8 = "CAST(x'41ff' AS TEXT)"
 
 

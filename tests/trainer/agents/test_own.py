@@ -14,6 +14,8 @@ import torch
 
 from trainer.core.agent import AgentConfig, agent_for
 from trainer.core.parts import PartCache
+from trainer.errors import InputError
+from trainer.runs import load_run
 from trainer.settings import GAMES, USERS, TrainSettings
 
 EXAMPLES = Path(__file__).parents[3] / "examples"
@@ -26,7 +28,7 @@ def own_folder(tmp_path, monkeypatch):
     folder = shutil.copytree(EXAMPLES, tmp_path / "mine")
     monkeypatch.syspath_prepend(folder)
     yield folder
-    for name in ("own_agent", "own_user", "own_numbers"):
+    for name in ("own_agent", "own_user", "own_numbers", "own_recommender"):
         sys.modules.pop(name, None)
 
 
@@ -49,6 +51,29 @@ def test_it_is_trained_evaluated_and_talked_to(train, trainer, tmp_path):
     assert "Thai" in trainer("chat", run, says="Thai food\n")
     dialogues.write_text('{"turns": [{"speaker": "user", "text": "Thai food"}]}')
     assert len(json.loads(trainer("reply", run, dialogues, "--count", 7))["ranking"]) == 7
+
+
+def test_a_run_is_refused_once_its_code_is_edited(train, tmp_path, own_folder, monkeypatch):
+    train("own_recommender:Tasteful", "--set", "factors=4")
+
+    def evaluate_after(addition):
+        with (own_folder / "own_agent.py").open("a") as source:
+            source.write(addition)
+        importlib.reload(sys.modules["own_agent"])
+        return load_run(tmp_path / "run").evaluate(dialogues=300)
+
+    assert load_run(tmp_path / "run").agent.recommender.items.shape[1] == 4
+    figures = evaluate_after("# a remark\n")
+    assert figures["success_rate"] > 0.6
+    with pytest.raises(InputError, match="own_agent has been edited"):
+        evaluate_after("UNUSED = 1\n")
+    monkeypatch.setenv("FACETALK_ALLOW_EDITED_CODE", "1")
+    assert evaluate_after("") == figures
+
+
+def test_a_fault_in_its_file_is_placed(train, own_folder):
+    (own_folder / "faulty.py").write_text("import json\nimport torhc\n")
+    assert "faulty.py, line 2: ModuleNotFoundError" in train("faulty:Agent", fails=True)
 
 
 def test_it_gets_a_row_where_its_game_is_compared(
@@ -112,6 +137,10 @@ def test_a_recommender_is_kept_by_the_fields_that_it_is_given(sample_run, tmp_pa
     for config in (Config(), Config(hide_seen=True), Config(dropout=0.9)):
         cache.model(Model, config, TrainSettings(), [], lambda *_: None)
     assert given == [0.1, 0.9]
+    with pytest.raises(InputError, match="Model takes dropout, which is not one of hide_seen"):
+        cache.model(Model, AgentConfig(), TrainSettings(), [], lambda *_: None)
+    with pytest.raises(InputError, match=r"Model\.rate was learned, but a run stores only"):
+        cache.model(Model, Config(), TrainSettings(), [1], lambda own, _: setattr(own, "rate", 2.0))
 
 
 def test_its_user_is_met_by_any_agent_of_the_game(trainer, train, tmp_path):
@@ -138,7 +167,10 @@ def test_a_user_plays_the_game_that_its_class_extends(trainer, round_runs, own_f
     ("options", "cause"),
     [
         (["nowhere:Confident"], "No module named 'nowhere'; run the command in its folder"),
-        (["own_agent:AskUntilSure"], "is not a subclass of trainer.core.agent.Agent"),
+        (
+            ["own_agent:AskUntilSure"],
+            "is not a subclass of trainer.core.agent.Agent; own_agent has Confident",
+        ),
         ([NAME, "--user", "yes-no"], "plays the facet game"),
         ([NAME, "--set", "looked_at=many"], "looked_at: must be a whole number"),
         ([NAME, "--set", "looked=3"], "its config has hide_seen, tracker"),

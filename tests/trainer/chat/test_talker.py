@@ -67,7 +67,7 @@ def test_a_recorded_question_gives_a_bare_answer_its_meaning(sample_run):
 def test_the_command_replies_to_each_dialogue_and_names_a_bad_one(trainer, sample_run, tmp_path):
     path, (first, second, *_) = tmp_path / "dialogues.jsonl", sample_run.data.catalog.ids
     lines = [
-        {"id": 7, "user": "a stranger", "turns": [{"speaker": "user", "text": "Thai, please"}]},
+        {"id": 7, "user": "a stranger", "turns": [{"Speaker": "User", "text": "Thai, please"}]},
         {"history": [first], "turns": [{"speaker": "user", "text": "hi", "items": [second]}]},
         {"turns": [], "opinions": {}},
     ]
@@ -83,6 +83,7 @@ def test_the_command_replies_to_each_dialogue_and_names_a_bad_one(trainer, sampl
     for bad, cause in [
         ({"turns": [{"speaker": "bot", "text": ""}]}, "line 2: turns.0.speaker: must be"),
         ({"history": ["?"], "turns": lines[0]["turns"]}, "line 2: the run's catalog has no item"),
-        ({"text": "Thai"}, "line 2: turns: must be a list"),
+        ({"text": "Thai"}, 'line 2: needs "turns", a list'),
+        ({"turns": [{"speaker": "agent", "text": "?", "asks": "cusine"}]}, "no facet 'cusine'"),
     ]:
         assert cause in reply(lines[0], bad, fails=True)

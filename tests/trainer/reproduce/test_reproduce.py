@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from tests.trainer.reproduce.ray_cluster import ray_address  # noqa: F401
+from trainer.core.parts import read_log
 from trainer.reproduce.report import write_report
 from trainer.reproduce.results import Cell, Result, compare
 from trainer.reproduce.running import EXPERIMENTS, PUBLISHED
@@ -35,7 +36,8 @@ def test_a_quick_report_is_reused_and_a_cluster_makes_the_same(
     assert json.loads(trainer(*words, "--jobs", 1)) == first and parts() == before
 
     for part in before:
-        if part.name.startswith(("belief", "trial")):  # CRM's policy, and every measurement
+        # CRM's policy, and every measurement
+        if "Imitating MaxEnt" in read_log(part).curves or part.name.startswith("trial"):
             shutil.rmtree(part)
     address = request.getfixturevalue("ray_address")
     assert json.loads(trainer(*words, "--ray", address)) == first

@@ -6,6 +6,7 @@ from collector.models.studies import Fault, StudyTurn
 from collector.sentences.standing import record_of
 from collector.work.study.faults import fault_in, news
 from tests.collector.people import rows
+from tests.collector.test_faults import on_sqlite
 from tests.collector.work.study.people import answer_to, meet, secrets_of
 from trainer.__main__ import main as trainer
 from trainer.chat.interview import Interview
@@ -55,6 +56,7 @@ def say_of_the_city(app, person, text):
     return secrets_of(app, person)[1]["facets"]["city"][0]
 
 
+@on_sqlite  # most of its time is training
 def test_a_misread_phrase_is_validated_and_then_read_rightly(
     app, open_study, join, arrive, researcher, sample_run, tmp_path
 ):
