@@ -1,7 +1,9 @@
 // Keeps typed text in this tab until the server has it, so that no reload or outage can lose it.
 
 const KEY = `unsent ${location.pathname.replace(/\/finished$/, "")}`;
-const TYPED = "form[data-live] :is([name=text], [name=comment])";
+// Only boxes that take text: setting the value of a radio button would change what it stands for.
+const BOXES = "textarea, input:not([type]), [type=text], [type=search], [type=url], [type=email], [type=tel]";
+const TYPED = `form[data-live] :is([name=text], [name=comment]):is(${BOXES})`;
 
 // A framed page may be denied storage. It then has only the server's drafts.
 export function stored(action) {
@@ -20,8 +22,9 @@ export const forget = () => stored(() => sessionStorage.removeItem(KEY));
 
 export function restore() {
   const kept = JSON.parse(stored(() => sessionStorage.getItem(KEY)));
-  const [field, main] = [document.querySelector(TYPED), document.querySelector("main")];
   if (!kept?.text.trim()) return;
+  const field = document.querySelector(`${TYPED}[name=${kept.name}]`);
+  const main = document.querySelector("main");
   if (field && stepOf(field.form) === kept.step) {
     field.value = kept.text;
   } else if (!main.textContent.includes(kept.text.trim())) {
@@ -36,6 +39,6 @@ export function restore() {
 
 document.addEventListener("input", ({ target }) => {
   if (!target.matches(TYPED)) return;
-  const kept = { step: stepOf(target.form), text: target.value };
+  const kept = { step: stepOf(target.form), name: target.name, text: target.value };
   stored(() => sessionStorage.setItem(KEY, JSON.stringify(kept)));
 });
