@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from collector.commands.common import ACTOR, in_app
-from collector.commands.options import Command, campaign_argument
+from collector.commands.options import Command, campaign_argument, settings_options
 from collector.core.amounts import parse_cents
 from collector.core.database import db
 from collector.models.campaigns import CampaignState
@@ -23,13 +23,7 @@ _CAUTIONS = " ".join(filter(None, (each.rules.caution for each in RECRUITERS.val
 
 def _recruiter_options(command: Command) -> Command:
     for recruiter in reversed(RECRUITERS.values()):
-        for name, field in reversed(recruiter.settings_class.model_fields.items()):
-            command = click.option(
-                f"--{name.replace('_', '-')}",
-                is_flag=field.annotation is bool,
-                type=int if field.annotation is int else None,
-                help=f"{recruiter.rules.label}: {field.description}",
-            )(command)
+        command = settings_options(recruiter.settings_class, whose=recruiter.rules.label)(command)
     return command
 
 

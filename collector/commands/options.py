@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 import click
 from pydantic import BaseModel
+from pydantic.fields import FieldInfo
 
 from trainer.commands.common import PATH
 from trainer.errors import reading
@@ -19,19 +20,22 @@ study_argument = click.argument("study_id", metavar="STUDY", type=row_id)
 
 
 def settings_options(
-    settings: type[BaseModel], *left_out: str, as_changes: bool = False
+    settings: type[BaseModel], *left_out: str, as_changes: bool = False, whose: str = ""
 ) -> Callable[[Command], Command]:
-    """With `as_changes`, any option may be left out, and is then None."""
+    """With `as_changes`, any option may be left out, and is then None.
+
+    So it is with `whose`, which names their owner in the help. The model supplies the defaults.
+    """
 
     def add_options(command: Command) -> Command:
         for name, field in reversed(settings.model_fields.items()):
             choices = [choice for choice in get_args(field.annotation) if isinstance(choice, str)]
             flag = name.replace("_", "-")
-            how: dict[str, Any] = {"help": field.description}
+            how: dict[str, Any] = {"help": _help(field, whose) if whose else field.description}
             if name in IN_A_FILE:
                 how = {"help": f"A text file. {how['help']}", "type": PATH}
                 how["callback"] = _text_or(None if as_changes else field.default)
-            elif as_changes:
+            elif as_changes or whose:
                 how["default"] = None
             else:
                 how |= {"required": True} if field.is_required() else {"default": field.default}
@@ -39,7 +43,7 @@ def settings_options(
                 how["type"] = click.Choice(choices)
             elif field.annotation is bool:
                 how["is_flag"] = True
-                flag += f"/--no-{flag}" * as_changes
+                flag += f"/--no-{flag}" * (as_changes or field.default is True)
             elif int in (field.annotation, *get_args(field.annotation)):
                 how["type"] = int
             if name not in left_out:
@@ -47,6 +51,12 @@ def settings_options(
         return command
 
     return add_options
+
+
+def _help(field: FieldInfo, whose: str) -> str:
+    default = "on" if field.default is True else field.default
+    shown = f"  [default: {default}]" if default and isinstance(default, str | int | float) else ""
+    return f"{whose}: {field.description or field.title}{shown}"
 
 
 def _text_or(

@@ -13,6 +13,7 @@ from datetime import timedelta
 from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic.fields import ComputedFieldInfo, FieldInfo
 
 T = TypeVar("T")
 
@@ -40,13 +41,19 @@ class NotRecruited(Exception):
     """Someone arrived whom the recruiter did not send. The message is for them."""
 
 
+def _title(name: str, field: FieldInfo | ComputedFieldInfo) -> str:
+    """For a field without one. A flag's description serves as its label."""
+    is_flag = isinstance(field, FieldInfo) and field.annotation is bool
+    return (is_flag and field.description) or name.replace("_", " ").capitalize()
+
+
 class RecruiterSettings(BaseModel):
     """A recruiter's own. Each field is an option of `campaign launch` and a field of its form.
 
-    So it needs a default, a `description`, a `title` unless it is a flag, and a name of its own.
+    So it needs a default, and a name of its own.
     """
 
-    model_config = ConfigDict(frozen=True, str_strip_whitespace=True)
+    model_config = ConfigDict(frozen=True, str_strip_whitespace=True, field_title_generator=_title)
 
 
 @dataclass(frozen=True)

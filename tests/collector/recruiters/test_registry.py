@@ -5,14 +5,22 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from typing import Literal
 
+import click
 import pytest
+from pydantic import Field
 
+from collector.commands.launch import _recruiter_options
 from collector.core.damage.finding import all_damage
-from collector.models.payments import PaymentState
-from collector.payments.plan import Plan
+from collector.models.payments import Launch, PaymentState
+from collector.payments.plan import Plan, read_plan
+from collector.recruiters.base import RecruiterSettings
+from collector.recruiters.link import Link
 from collector.recruiters.registry import RECRUITERS
 from examples.own_recruiter import Pool
+from tests.collector.dashboard.pages import filled, form_on, press
+from tests.collector.people import rows
 
 ROOT = Path(__file__).parents[3]
 CLAIMS = "https://lab.example.org/claims"
@@ -61,6 +69,51 @@ def test_the_form_asks_for_the_examples_settings_and_keeps_its_rules(pool, link_
         ({}, "Spend up to €8.00"),
     ]:
         assert shown in researcher.post(url, action="price", **form | changes).text
+
+
+class CourseSettings(RecruiterSettings):
+    credit: bool = Field(True, title="Give ECTS credit")
+    term: Literal["spring", "autumn"] = "autumn"
+    points: int = Field(3, description="For one bundle.")
+
+
+class Course(Link):
+    settings_class = CourseSettings
+
+
+def test_the_form_shows_labels_defaults_and_choices(monkeypatch, link_lab, researcher):
+    monkeypatch.setitem(RECRUITERS, "course", Course)
+    form = form_on(researcher.get(f"/campaigns/{link_lab.draft().id}/launch"), "See the cost")
+    assert "Give ECTS credit" in form.text and "None" not in form.text
+    assert form.text.count("Use real money instead of the sandbox") == 1
+    assert form.select_one("select[name=term]").text == "springautumn"
+    start = filled(form)
+    shown = [start.get(name) for name in ("credit", "term", "points", "min_approved", "live")]
+    assert shown == ["on", "autumn", "3", "", None]
+
+    unticked = start.getlist("credit")[1:]
+    press(researcher, "See the cost", action="price", credit=unticked, term="spring")
+    press(researcher, "Change the terms", action="change")
+    press(researcher, "See the cost", action="price")
+    agreed = form_on(researcher, "Launch").select_one("[name=confirmed]")["value"]
+    press(researcher, "Launch", action="confirm", confirmed=agreed)
+    stored = rows(link_lab.app, Launch)[0].terms.audience
+    assert [stored[name] for name in CourseSettings.model_fields] == [False, "spring", 3]
+
+
+def test_the_command_shows_labels_defaults_and_choices(monkeypatch):
+    monkeypatch.setitem(RECRUITERS, "course", Course)
+    launch = click.command()(_recruiter_options(lambda **given: read_plan(given).audience))
+    manual = " ".join(launch.get_help(click.Context(launch)).split())
+    assert "--credit / --no-credit Links: Give ECTS credit [default: on]" in manual
+    assert "--term [spring|autumn] Links: Term [default: autumn]" in manual
+    assert "None" not in manual and "--no-live" not in manual
+    for words, expected in [
+        ("", [True, "autumn", 3]),
+        ("--no-credit --term spring --points 0", [False, "spring", 0]),
+    ]:
+        stored = launch(words.split(), standalone_mode=False)
+        assert [stored[name] for name in CourseSettings.model_fields] == expected
 
 
 def test_no_two_settings_share_a_name():
