@@ -3,11 +3,14 @@
 Call `collector.work.registry.register(Describing())` before the app is created.
 """
 
+from pathlib import Path
+
 import sqlalchemy as sa
 from flask import Blueprint, Flask
 from pydantic import BaseModel
 
 from collector import library
+from collector.app import create_app
 from collector.core.database import Json, db
 from collector.core.errors import Refused
 from collector.core.text import tidy
@@ -18,12 +21,13 @@ from collector.models.workers import Submission, Worker
 from collector.work.base import WorkKind
 from collector.work.creating import Draft
 from collector.work.scripted import Form, Role
-from collector.work.settings import CampaignSettings
+from collector.work.settings import CampaignSettings, consent_field
 
 
 class Settings(CampaignSettings):
     dataset: str
     items: int = 20
+    consent: str = consent_field("You will describe items. We may publish what you write, unnamed.")
 
 
 class Description(BaseModel):
@@ -74,3 +78,16 @@ class Describing(WorkKind):
         for task in db.session.scalars(own).all():
             if task.content.get("author") == worker.id:
                 task.content, task.open_slots = {"title": task.content["title"], "text": ""}, 1
+
+
+def create_draft(home: Path, dataset: str) -> int:
+    with create_app(home).app_context():
+        campaign = Describing().create({"name": "Places", "contact": "the lab", "dataset": dataset})
+        db.session.commit()
+        return campaign.id
+
+
+def read_answers(home: Path, campaign_id: int) -> list[Json]:
+    with create_app(home).app_context():
+        own = sa.select(Task).filter_by(campaign_id=campaign_id).order_by(Task.id)
+        return [task.content for task in db.session.scalars(own) if task.content["text"]]

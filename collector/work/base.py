@@ -123,6 +123,7 @@ class WorkKind(ABC):
 
     settings: ClassVar[type[CampaignSettings]] = CampaignSettings
     called: ClassVar[str] = "collection"  # together with its validation
+    counted_as: ClassVar[str] = ""  # its tasks on its card, if not as `unit`
     activity: ClassVar[str] = ""  # names it beside its validation
     section: ClassVar[str | None] = "campaigns"  # that lists it; None for a part of another
     editor: ClassVar[str | None] = None  # the form of its settings

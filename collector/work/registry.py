@@ -23,6 +23,9 @@ def kind_of(campaign: Campaign) -> WorkKind:
 
 
 def listed_in(section: str) -> sa.Select[Campaign]:
-    """The campaigns of a section of the dashboard, the newest first."""
-    kinds = [name for name, kind in KINDS.items() if kind.section == section]
-    return sa.select(Campaign).where(Campaign.kind.in_(kinds)).order_by(Campaign.id.desc())
+    """The campaigns of a section of the dashboard, the newest first.
+
+    One of an unknown kind is among them, so that it is read, and named as damaged.
+    """
+    others = [name for name, kind in KINDS.items() if kind.section != section]
+    return sa.select(Campaign).where(Campaign.kind.not_in(others)).order_by(Campaign.id.desc())

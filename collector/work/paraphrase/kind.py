@@ -71,6 +71,7 @@ class ParaphraseWork(WorkKind):
     shapes = {"task.content": _Dialogue}
     chores = [Chore(aim_campaigns, AIM_SECONDS)]
     task, unit = "Write {} in your own words, after a short practice", "short dialogue"
+    counted_as = "dialogue"
     launches_with_validation = True
     activity, editor = "writing", "dashboard.campaigns.edit"
     edit_command = "campaign edit"
