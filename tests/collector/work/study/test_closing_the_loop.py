@@ -5,8 +5,8 @@ from collector.models.sentences import Sentence
 from collector.models.studies import Fault, StudyTurn
 from collector.sentences.standing import record_of
 from collector.work.study.faults import fault_in, news
+from tests.collector.databases import on_sqlite
 from tests.collector.people import rows
-from tests.collector.test_faults import on_sqlite
 from tests.collector.work.study.people import answer_to, meet, secrets_of
 from trainer.__main__ import main as trainer
 from trainer.chat.interview import Interview
