@@ -19,6 +19,11 @@ if "DATABASE_URL" in os.environ:  # tests make schemas of their own there; no co
     os.environ["TEST_DATABASE_URL"] = os.environ.pop("DATABASE_URL")
 
 
+def pytest_collection_modifyitems(items):
+    """The trainer's files take longest. Begun last, one would keep all other processes waiting."""
+    items.sort(key=lambda item: not item.nodeid.startswith("tests/trainer/"))
+
+
 @pytest.fixture(scope="session")
 def sample_dataset(tmp_path_factory):
     """A small synthetic restaurant dataset. Copy its folder before changing anything."""

@@ -29,6 +29,7 @@ def imported(*folders):
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 modules.add(node.module)
     packages = {module.partition(".")[0] for module in modules} - sys.stdlib_module_names - OWN
+    packages -= {path.stem for path in (ROOT / "examples").glob("*.py")}
     providers = packages_distributions()
     return {canonicalize_name(providers.get(package, [package])[0]) for package in packages}
 
