@@ -73,9 +73,7 @@ def in_use(stored: StoredRun) -> Iterator[Loaded]:
 
 def check_loads(folder: Path) -> None:
     """So that a researcher, and not a worker, finds out that an agent's own code is missing."""
-    from trainer.runs import load_run
-
-    _ = load_run(folder).agent_class
+    _ = open_run(folder).agent_class
 
 
 def folder_of(stored: StoredRun) -> Path:

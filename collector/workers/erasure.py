@@ -35,10 +35,10 @@ from collector.sentences.erasure import erase_sentences
 from collector.tasks import places
 from collector.work.registry import KINDS
 from collector.work.validation.rewording import rewordings_for
+from trainer.core.run_record import TEMPLATES
 from trainer.errors import InputError
 from trainer.language.templates import read_templates
 
-RUN_TEMPLATES = "templates.json"
 NOBODY = "erased"
 # A rejection that has yet to be sent needs a reason, and Prolific wants 100 characters.
 NO_REASON = (
@@ -162,7 +162,7 @@ def runs_taught_by(worker: Worker) -> list[str]:
         heard = record.real_turns > 0 or record.collected_templates > 0
         has_them = heard and run.added_at > since.get(record.dataset_fingerprint, run.added_at)
         with suppress(InputError):  # a damaged run is judged by its date alone
-            held = read_templates(folder_of(run) / RUN_TEMPLATES).templates
+            held = read_templates(folder_of(run) / TEMPLATES).templates
             has_them |= any(template.text in texts for template in held)
         if has_them and (run.rehearsal or not worker.rehearsal):
             taught.append(run.described)
